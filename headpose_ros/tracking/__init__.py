@@ -1,0 +1,1 @@
+"""The pipeline, one stage a file. It knows no ROS, and no files but its models."""

@@ -1,0 +1,56 @@
+"""A depth camera's intrinsics."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral, Real
+
+import numpy as np
+
+MAX_IMAGE_SIDE_PX = 4096
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A pinhole camera, in pixels, with the centre of the first pixel at (0, 0).
+
+    `distortion` is in OpenCV's order, (k1, k2, p1, p2[, k3[, k4, k5, k6]]), which is that of
+    ROS's `plumb_bob` and `rational_polynomial` models.
+    """
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    width: int
+    height: int
+    distortion: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("fx", "fy", "cx", "cy"):
+            value = getattr(self, name)
+            if not (isinstance(value, Real) and math.isfinite(value)):
+                raise ValueError(f"{name} must be a finite number of pixels, not {value!r}")
+        if self.fx <= 0 or self.fy <= 0:
+            raise ValueError(f"focal lengths must be positive, not fx={self.fx}, fy={self.fy}")
+        sides = (self.width, self.height)
+        if not all(isinstance(side, Integral) and 0 < side <= MAX_IMAGE_SIDE_PX for side in sides):
+            raise ValueError(
+                f"width and height must be whole numbers from 1 to {MAX_IMAGE_SIDE_PX}, "
+                f"not {self.width!r}x{self.height!r}"
+            )
+        terms = np.asarray(self.distortion, float)
+        if terms.shape not in ((0,), (4,), (5,), (8,)) or not np.isfinite(terms).all():
+            raise ValueError(f"distortion must be 4, 5 or 8 finite numbers, not {self.distortion}")
+        object.__setattr__(self, "distortion", tuple(terms.tolist()) if terms.any() else ())
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """The 3×3 matrix K."""
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], float)
+
+    @cached_property
+    def lens(self) -> np.ndarray:
+        """fx, fy, cx, cy and all eight distortion terms, as compiled code takes them."""
+        padding = (0.0,) * (8 - len(self.distortion))
+        return np.array([self.fx, self.fy, self.cx, self.cy, *self.distortion, *padding], float)

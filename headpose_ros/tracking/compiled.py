@@ -1,0 +1,38 @@
+"""Compilation of per-frame loops, cached across runs."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable)
+
+# Everything but "no NaN" and "no Inf", since depth images hold both.
+_FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
+
+
+@cache
+def _cache_folder(package: Path) -> str:
+    """Numba misses an edit to a callee in another file, so the folder is named by all of them."""
+    sources = (path.read_bytes() for path in sorted(package.glob("*.py")))
+    digest = hashlib.sha256(b"".join(text for text in sources if b"@compiled" in text))
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return str(Path(numba.config.CACHE_DIR or home / "headpose") / digest.hexdigest()[:16])
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first call. A compiled function calls only those of its own package."""
+    jitted = numba.njit(fastmath=_FAST_MATH, error_model="numpy", nogil=True)(function)
+    users_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = _cache_folder(Path(function.__code__.co_filename).parent)
+    try:
+        jitted.enable_caching()
+    except RuntimeError:
+        pass  # Nowhere is writable: compile at every start.
+    finally:
+        numba.config.CACHE_DIR = users_folder
+    return cast(Function, jitted)

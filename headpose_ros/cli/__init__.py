@@ -1,0 +1,1 @@
+"""The `headpose` command, one file a subcommand."""

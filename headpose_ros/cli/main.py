@@ -1,0 +1,54 @@
+"""The `headpose` command. Only the chosen subcommand is imported, so help is instant."""
+
+import argparse
+import logging
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = {
+    "track": "write the head poses in a recording to a CSV file",
+    "eval": "score the tracker against true poses",
+    "compare": "check that two pose files agree",
+    "play": "publish a recording or a simulated scene, as a camera would",
+    "simulate": "write a bag of simulated depth, with its true poses",
+    "bench": "time the tracker beside MediaPipe FaceMesh",
+    "label": "make model-labelled poses of a recording, for fine-tuning",
+    "train": "rebuild the models, or fine-tune them on your own camera",
+}
+EXIT_ERROR = 2  # 1 is left for a check that ran and failed
+EXIT_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one subcommand and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser("headpose", description="6-DoF head tracking from depth.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary)
+        if words[:1] == [name]:
+            module = import_module(f"headpose_ros.cli.{name}")
+            command.description = module.__doc__
+            module.add_arguments(command)
+    arguments = parser.parse_args(words)
+
+    prefix = f"headpose {arguments.command}:"
+    logging.basicConfig(format=f"{prefix} %(message)s")
+    # Being terminated unwinds like Ctrl-C, so that unfinished files are removed.
+    previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return module.run(arguments)
+    except (ValueError, OSError) as error:
+        print(prefix, *str(error).split(), file=sys.stderr)
+        return EXIT_ERROR
+    except KeyboardInterrupt:
+        print(prefix, "interrupted", file=sys.stderr)
+        return EXIT_INTERRUPTED
+    finally:
+        signal.signal(signal.SIGTERM, previous_handler)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,74 @@
+"""Pictures of depth, with each head's axes drawn on."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from headpose_ros.tracking.camera import Camera
+from headpose_ros.tracking.head import Head, Pose
+
+AXIS_LENGTH_M = 0.1
+AXIS_COLOURS = ((60, 60, 255), (60, 220, 60), (255, 140, 40))  # BGR; x, y, z as in RViz
+WHITE = (255, 255, 255)
+_FAR_M = 4.0
+_SUBPIXEL_BITS = 4
+
+
+def draw_heads(
+    depth: np.ndarray, camera: Camera, heads: Iterable[Head], depth_scale: float = 0.001
+) -> np.ndarray:
+    """A BGR picture of the depth, with the axes, id and angles of each head."""
+    picture = shade_depth(depth, camera, depth_scale)
+    for line, head in enumerate(heads, start=1):
+        draw_axes(picture, camera, head)
+        yaw, pitch, roll = np.degrees(head.angles)
+        caption = f"{head.id}: yaw {yaw:+.0f}  pitch {pitch:+.0f}  roll {roll:+.0f}"
+        draw_text(picture, caption, (8, 20 * line))
+        above_scalp = head.position + head.rotation[:, 2] * 1.3 * AXIS_LENGTH_M
+        for place in project(camera, above_scalp[None]):
+            draw_text(picture, str(head.id), (int(place[0]) - 5, int(place[1])))
+    return picture
+
+
+def shade_depth(depth: np.ndarray, camera: Camera, depth_scale: float = 0.001) -> np.ndarray:
+    """The surface as if lit from the camera, since a plain grey scale hides a face's relief."""
+    metres = depth.astype(np.float32)
+    if depth.dtype == np.uint16:
+        metres *= depth_scale
+        metres[depth == 65535] = 0
+    seen = (metres > 0) & (metres < 1000)
+    metres[~seen] = _FAR_M
+    smooth = cv2.GaussianBlur(metres, (5, 5), 0)
+    slope_x = cv2.Sobel(smooth, cv2.CV_32F, 1, 0, scale=camera.fx / 8)
+    slope_y = cv2.Sobel(smooth, cv2.CV_32F, 0, 1, scale=camera.fy / 8)
+    facing = smooth / np.sqrt(smooth**2 + slope_x**2 + slope_y**2)
+    nearness = 1 - 0.7 / _FAR_M * np.minimum(metres, _FAR_M)
+    grey = ((70 + 185 * facing) * nearness * seen).astype(np.uint8)
+    return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+
+
+def draw_axes(picture: np.ndarray, camera: Camera, pose: Pose | Head, thickness: int = 2) -> None:
+    """x (red) out of the face, y (green) to the person's left, z (blue) to the scalp."""
+    tips = pose.position + AXIS_LENGTH_M * pose.rotation.T
+    for axis in np.argsort(-tips[:, 2]):  # the farthest first
+        ends = project(camera, np.array([pose.position, tips[axis]]))
+        if len(ends):
+            start, end = (ends * 2**_SUBPIXEL_BITS).round().astype(int).tolist()
+            colour = AXIS_COLOURS[axis]
+            cv2.line(picture, start, end, colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
+
+
+def draw_text(picture: np.ndarray, text: str, corner: tuple[int, int]) -> None:
+    """White on a dark shadow, to be legible on any depth."""
+    for shift, colour in ((1, (0, 0, 0)), (0, WHITE)):
+        place = (corner[0] + shift, corner[1] + shift)
+        cv2.putText(picture, text, place, cv2.FONT_HERSHEY_SIMPLEX, 0.5, colour, 1, cv2.LINE_AA)
+
+
+def project(camera: Camera, points: np.ndarray) -> np.ndarray:
+    """The pixels of (N, 3) points, or no pixels if one of the points is behind the camera."""
+    if points[:, 2].min() < 0.01:
+        return np.empty((0, 2))
+    pixels, _ = cv2.projectPoints(points, np.zeros(3), np.zeros(3), camera.matrix, camera.lens[4:])
+    return pixels.reshape(-1, 2).clip(-1e5, 1e5)

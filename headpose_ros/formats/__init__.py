@@ -1,0 +1,1 @@
+"""Depth encodings, calibration, the pose CSV and the parameter file."""

@@ -1,0 +1,63 @@
+"""The pose file: a CSV with a header, and one row a head a frame."""
+
+import csv
+from typing import NamedTuple, TextIO
+
+from scipy.spatial.transform import Rotation
+
+from headpose_ros.tracking.angles import Angles
+from headpose_ros.tracking.head import Head, Pose
+
+POSITION = ("x", "y", "z")
+QUATERNION = ("qx", "qy", "qz", "qw")
+ANGLES = ("yaw", "pitch", "roll")
+COLUMNS = ("stamp", "frame_id", "id", *POSITION, *QUATERNION, *ANGLES, "confidence")
+
+# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+class PoseRow(NamedTuple):
+    """One head in one frame."""
+
+    stamp_ns: int
+    frame_id: str
+    id: int
+    pose: Pose  # in `frame_id`
+    angles: Angles  # from facing the camera, or from the centre where one is set
+    confidence: float
+
+    @classmethod
+    def of(
+        cls, head: Head, stamp_ns: int, frame_id: str, camera_pose: Pose | None = None
+    ) -> "PoseRow":
+        """The row of a head. With `camera_pose`, `frame_id` names the fixed frame."""
+        pose = Pose(head.position, head.rotation)
+        if camera_pose is not None:
+            origin, axes = camera_pose
+            pose = Pose(axes @ head.position + origin, axes @ head.rotation)
+        return cls(stamp_ns, frame_id, head.id, pose, head.angles, head.confidence)
+
+
+class PoseWriter:
+    """Writes the header at once, and then rows. Open the stream with `newline=""`."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._csv = csv.writer(stream, lineterminator="\n")
+        self._csv.writerow(COLUMNS)
+
+    def write(self, row: PoseRow) -> None:
+        quaternion = Rotation.from_matrix(row.pose.rotation).as_quat()
+        if quaternion[3] < 0:
+            quaternion = -quaternion
+        numbers = (*row.pose.position, *quaternion, *row.angles, row.confidence)
+        frame_id = "'" * row.frame_id.startswith(FORMULA_STARTS) + row.frame_id
+        self._csv.writerow(
+            (format_stamp(row.stamp_ns), frame_id, row.id, *(f"{value:.6f}" for value in numbers))
+        )
+
+
+def format_stamp(stamp_ns: int) -> str:
+    """Seconds with all nine decimals, which a float cannot hold."""
+    seconds, nanoseconds = divmod(abs(stamp_ns), 10**9)
+    return f"{'-' * (stamp_ns < 0)}{seconds}.{nanoseconds:09d}"

@@ -40,7 +40,7 @@ def decode_image(message: Any) -> np.ndarray:
         raise ValueError(f"the image is truncated: {len(message.data)} of {step * height} bytes")
     stored = pixel.newbyteorder(">" if message.is_bigendian else "<")
     image = np.ndarray((height, width), stored, message.data, strides=(step, pixel.itemsize))
-    return np.require(image, pixel, "ALIGNED")
+    return np.require(image, pixel, ["ALIGNED"])
 
 
 def decode_compressed(message: Any) -> np.ndarray:

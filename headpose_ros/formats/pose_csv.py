@@ -1,10 +1,15 @@
 """The pose file: a CSV with a header, and one row a head a frame."""
 
 import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.formats.output import whole_or_nothing
+from headpose_ros.formats.stamps import format_stamp
 from headpose_ros.tracking.angles import Angles
 from headpose_ros.tracking.head import Head, Pose
 
@@ -57,7 +62,8 @@ class PoseWriter:
         )
 
 
-def format_stamp(stamp_ns: int) -> str:
-    """Seconds with all nine decimals, which a float cannot hold."""
-    seconds, nanoseconds = divmod(abs(stamp_ns), 10**9)
-    return f"{'-' * (stamp_ns < 0)}{seconds}.{nanoseconds:09d}"
+@contextmanager
+def pose_file(path: Path) -> Iterator[PoseWriter]:
+    """A writer whose file gets its name only if the block ends well."""
+    with whole_or_nothing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        yield PoseWriter(file)

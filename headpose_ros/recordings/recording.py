@@ -20,10 +20,23 @@ class Recording(Iterator[Frame]):
         """`items` holds an error in the place of whatever could not be read."""
         self.path = path
         self.frame_count = frame_count
+        self._damage = ""
         self._frames = self._skip_damage(items)
 
     def __next__(self) -> Frame:
-        return next(self._frames)
+        frame = next(self._frames, None)
+        if frame is None:
+            self.check_complete()
+            raise StopIteration
+        return frame
+
+    def readable(self) -> Iterator[Frame]:
+        """The frames, for a caller who finishes its output and then calls `check_complete`."""
+        return self._frames
+
+    def check_complete(self) -> None:
+        if self._damage:
+            raise IncompleteRecording(f"{self.path}: {self._damage}")
 
     def _skip_damage(self, items: Iterable[Frame | ValueError]) -> Iterator[Frame]:
         frames = faults = 0
@@ -41,9 +54,7 @@ class Recording(Iterator[Frame]):
             raise ValueError(f"{self.path}: {first_fault or 'it holds no depth frames'}")
         if faults:
             more = f" (and {faults - 1} more faults)" if faults > 1 else ""
-            raise IncompleteRecording(
-                f"{self.path}: {first_fault}{more}; {frames} frames were read"
-            )
+            self._damage = f"{first_fault}{more}; {frames} frames were readable"
 
 
 def in_natural_order(paths: Iterable[Path]) -> list[Path]:

@@ -1,0 +1,62 @@
+"""Write a rosbag2 folder of simulated depth, with the true poses in truth.csv inside it."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from headpose_ros.cli.options import not_negative, positive, with_progress
+
+_RATE_HZ = 30
+_RANGE_M = (0.25, 5.0)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("output", type=Path, help="the bag's folder, which must not exist yet")
+    add("--sensor", default="d435", help="d435 (default), kinect, tof or ideal")
+    add("--distance", type=positive, default=0.8, metavar="M", help="to the head (default: 0.8)")
+    add("--seconds", type=positive, default=5.0, metavar="S", help="default: 5")
+    add("--people", type=int, choices=range(1, 5), default=1, help="default: 1")
+    add("--seed", type=int, default=0, help="chooses the people and their motion")
+    add("--pan", type=not_negative, default=0.0, metavar="RAD/S", help="swing the camera; adds /tf")
+
+
+def run(arguments: Namespace) -> int:
+    from headpose_ros.formats.output import whole_or_nothing
+    from headpose_ros.formats.pose_csv import PoseRow, pose_file
+    from headpose_ros.recordings.bag_writer import write_bag
+    from headpose_ros.recordings.frame import Frame
+    from headpose_ros.recordings.reader import TRUTH_FILE
+    from headpose_ros.simulation.clips import demo_clip
+    from headpose_ros.simulation.sensors import SENSORS
+    from headpose_ros.tracking.angles import head_angles
+
+    if arguments.sensor not in SENSORS:
+        raise ValueError(f"--sensor must be one of {', '.join(SENSORS)}, not {arguments.sensor}")
+    if not _RANGE_M[0] <= arguments.distance <= _RANGE_M[1]:
+        raise ValueError(f"--distance must be from {_RANGE_M[0]} to {_RANGE_M[1]} metres")
+    if arguments.output.exists():
+        raise ValueError(f"{arguments.output} exists already")
+    clip = demo_clip(
+        sensor=arguments.sensor,
+        distance_m=arguments.distance,
+        seconds=max(arguments.seconds, 1 / _RATE_HZ),
+        seed=arguments.seed,
+        people=arguments.people,
+        pan_rad_s=arguments.pan,
+    )
+    truth = []
+
+    def frames() -> Iterator[Frame]:
+        for frame in with_progress(clip, round(arguments.seconds * _RATE_HZ), "rendering"):
+            for person, pose in enumerate(frame.truth or (), start=1):
+                angles = head_angles(pose.rotation)
+                truth.append(PoseRow(frame.stamp_ns, frame.frame_id, person, pose, angles, 1.0))
+            yield frame
+
+    with whole_or_nothing(arguments.output) as folder:
+        write_bag(folder, frames())
+        with pose_file(folder / TRUTH_FILE) as poses:
+            for row in truth:
+                poses.write(row)
+    return 0

@@ -1,0 +1,54 @@
+"""Track the heads in a recording, and write one CSV row a head a frame. Needs no ROS."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from headpose_ros.cli import options
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("recording", type=Path, help="a bag, a Biwi sequence or a folder of PNGs")
+    parser.add_argument("-o", "--output", type=Path, metavar="CSV", help="default: standard output")
+    parser.add_argument("--video", type=Path, metavar="MP4", help="also draw the axes on the depth")
+    options.add_recording_options(parser)
+    options.add_settings_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from headpose_ros.drawing import draw_heads
+    from headpose_ros.formats.output import whole_or_nothing
+    from headpose_ros.formats.pose_csv import PoseRow, PoseWriter, pose_file
+    from headpose_ros.recordings.replay import track_frames
+    from headpose_ros.recordings.video import VideoFile
+
+    outputs = [path for path in (arguments.output, arguments.video) if path]
+    for output in outputs:
+        options.protect_inputs(output, arguments, arguments.recording)
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise ValueError("--output and --video name the same file")
+    settings = options.settings_from(arguments)
+    recording = options.open_recording(arguments.recording, arguments, settings.fixed_frame)
+
+    frame_count = seen_count = 0
+    with ExitStack() as files:
+        video = None
+        if arguments.video:
+            partial = files.enter_context(whole_or_nothing(arguments.video))
+            video = files.enter_context(closing(VideoFile(partial)))
+        output = arguments.output
+        poses = files.enter_context(pose_file(output)) if output else PoseWriter(sys.stdout)
+        frames = options.with_progress(recording.readable(), recording.frame_count, "tracking")
+        for frame, heads in track_frames(frames, settings):
+            frame_id = settings.fixed_frame or frame.frame_id
+            for head in heads:
+                poses.write(PoseRow.of(head, frame.stamp_ns, frame_id, frame.camera_pose))
+            if video:
+                picture = draw_heads(frame.depth, frame.camera, heads, settings.depth_scale)
+                video.add(picture, frame.stamp)
+            frame_count += 1
+            seen_count += bool(heads)
+    recording.check_complete()
+    print(f"found a head in {seen_count} of {frame_count} frames", file=sys.stderr)
+    return 0

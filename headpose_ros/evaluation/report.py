@@ -1,0 +1,128 @@
+"""An evaluation as one HTML page that needs no other file."""
+
+import base64
+import io
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import cv2
+import numpy as np
+from matplotlib.figure import Figure
+
+from headpose_ros.drawing import draw_axes, project, shade_depth
+from headpose_ros.evaluation.scoring import Score, summarise, summary_table
+from headpose_ros.recordings.frame import Frame
+from headpose_ros.tracking.head import Pose
+
+_WORST_FRAMES = 6
+_CLOSE_UP_M = 0.4
+_CLOSE_UP_PX = 300
+_AXES = ("yaw", "pitch", "roll")
+_STYLE = """
+body { font: 15px/1.4 system-ui, sans-serif; max-width: 62em; margin: 2em auto; padding: 0 1em }
+table { border-collapse: collapse } td, th { padding: .2em .7em; text-align: right }
+tr:nth-child(odd) { border-bottom: 1px solid #ccc }
+td:first-child, th:first-child { text-align: left }
+img { max-width: 100% } figure { display: inline-block; margin: .3em }
+"""
+
+
+def report_page(scores: Sequence[Score], sections: Iterable[str], method: str) -> str:
+    """The whole page, with the sections that `report_section` made."""
+    header, *rows = summary_table(summarise(scores))
+    table = _table_row("th", header) + "".join(_table_row("td", row) for row in rows)
+    return f"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>headpose evaluation</title><style>{_STYLE}</style>
+<h1>headpose evaluation</h1>
+<p>Method: {escape(method)}. <i>Raw</i> errors use no fitting. <i>Aligned</i> errors remove one turn
+and one offset of the head's frame a sequence. The shares within 5° and 10° count misses as wrong.
+<table>{table}</table>
+{"".join(sections)}
+</html>
+"""
+
+
+def report_section(score: Score, frames: Iterable[Frame], depth_scale: float) -> str:
+    """One person's plots and worst frames. `frames` is the recording, read once more."""
+    return f"""<h2>{escape(score.name)}</h2>
+<h3>Angles over time</h3>{_plot(_angles_over_time(score), "angles over time")}
+<h3>Aligned error against true pose</h3>{_plot(_error_against_pose(score), "error against pose")}
+<h3>Worst frames</h3>
+<p>Thick axes are the aligned estimate, thin ones the truth.</p>
+{"".join(_worst_frames(score, frames, depth_scale))}
+"""
+
+
+def _angles_deg(score: Score, poses: Sequence[Pose | None]) -> np.ndarray:
+    return np.degrees([score.angles(pose.rotation) if pose else [np.nan] * 3 for pose in poses])
+
+
+def _angles_over_time(score: Score) -> Figure:
+    figure = Figure((10, 5.5), layout="constrained")
+    seconds = np.array(score.stamps) - score.stamps[0]
+    truths, estimates = _angles_deg(score, score.truths), _angles_deg(score, score.estimates)
+    missed = ~score.raw.found
+    for axis, plot in enumerate(figure.subplots(3, sharex=True)):
+        plot.plot(seconds, truths[:, axis], color="0.7", linewidth=3, label="truth")
+        plot.plot(
+            seconds, estimates[:, axis], ".-", markersize=2, linewidth=1, label="raw estimate"
+        )
+        plot.plot(seconds[missed], truths[missed, axis], "rx", label="missed")
+        plot.set_ylabel(f"{_AXES[axis]} (°)")
+    plot.set_xlabel("time (s)")
+    figure.axes[0].legend(ncol=3, loc="lower right", bbox_to_anchor=(1, 1), frameon=False)
+    return figure
+
+
+def _error_against_pose(score: Score) -> Figure:
+    figure = Figure((10, 2.8), layout="constrained")
+    truths = _angles_deg(score, score.truths)
+    for axis, plot in enumerate(figure.subplots(1, 3, sharey=True)):
+        plot.plot(truths[:, axis], score.aligned.geodesic_deg, ".", markersize=3, alpha=0.6)
+        plot.set_xlabel(f"true {_AXES[axis]} (°)")
+    figure.axes[0].set(ylabel="geodesic error (°)", ylim=(0, None))
+    return figure
+
+
+def _worst_frames(score: Score, frames: Iterable[Frame], depth_scale: float) -> list[str]:
+    """The largest errors, after as many misses as fill half the places."""
+    errors = score.aligned.geodesic_deg
+    misses = np.flatnonzero(np.isnan(errors))[: _WORST_FRAMES // 2].tolist()
+    largest = [row for row in np.argsort(-errors).tolist() if not np.isnan(errors[row])]
+    rows = {score.frame_numbers[row]: row for row in (misses + largest)[:_WORST_FRAMES]}
+    figures = {}
+    for number, frame in zip(range(max(rows) + 1), frames, strict=False):
+        if (row := rows.get(number)) is not None:
+            picture = _close_up(frame, score.truths[row], score.aligned_estimates[row], depth_scale)
+            verdict = "missed" if np.isnan(errors[row]) else f"{errors[row]:.1f}° off"
+            image = _image(cv2.imencode(".jpg", picture)[1].tobytes(), "jpeg", f"frame {number}")
+            caption = f"frame {number}, {frame.stamp - score.stamps[0]:.2f} s: {verdict}"
+            figures[number] = f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
+    return [figures[number] for number in rows]
+
+
+def _close_up(frame: Frame, truth: Pose, estimate: Pose | None, depth_scale: float) -> np.ndarray:
+    picture = shade_depth(frame.depth, frame.camera, depth_scale)
+    draw_axes(picture, frame.camera, truth, thickness=1)
+    if estimate:
+        draw_axes(picture, frame.camera, estimate)
+    for centre in project(frame.camera, truth.position[None]):
+        zoom = _CLOSE_UP_PX * truth.position[2] / (_CLOSE_UP_M * frame.camera.fx)
+        warp = np.column_stack([zoom * np.eye(2), _CLOSE_UP_PX / 2 - zoom * centre])
+        picture = cv2.warpAffine(picture, warp, (_CLOSE_UP_PX, _CLOSE_UP_PX))
+    return picture
+
+
+def _plot(figure: Figure, description: str) -> str:
+    stream = io.BytesIO()
+    figure.savefig(stream, format="png", dpi=96)
+    return _image(stream.getvalue(), "png", description)
+
+
+def _image(data: bytes, kind: str, description: str) -> str:
+    text = base64.b64encode(data).decode()
+    return f'<img alt="{description}" src="data:image/{kind};base64,{text}">'
+
+
+def _table_row(tag: str, cells: list[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>\n"

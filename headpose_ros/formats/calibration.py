@@ -1,7 +1,8 @@
 """A camera's intrinsics, from `sensor_msgs/CameraInfo` or from ROS's calibration YAML."""
 
+import reprlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from headpose_ros.tracking.camera import Camera
 
 # RealSense Viewer writes its own names for what the ROS driver calls plumb_bob.
 _PINHOLE_MODELS = ("plumb_bob", "rational_polynomial", "brown conrady", "none", "")
+_REGION = ("x_offset", "y_offset", "width", "height")
+_BINNING = ("binning_x", "binning_y")
 
 
 @dataclass(frozen=True)
@@ -38,17 +41,9 @@ class Calibration:
 def camera_from_info(info: Any, width: int, height: int) -> Camera:
     """The camera that `info` (of ROS 1 or 2) describes, for a depth image of this size."""
     matrix, terms = (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)
-    whole = _from_matrix(matrix, info.distortion_model, terms)
-    roi = info.roi
-    bin_x, bin_y = max(info.binning_x, 1), max(info.binning_y, 1)
-    return replace(
-        whole,
-        fx=whole.fx / bin_x,
-        fy=whole.fy / bin_y,
-        cx=(whole.cx - roi.x_offset) / bin_x,
-        cy=(whole.cy - roi.y_offset) / bin_y,
-        size=((roi.width or info.width) // bin_x, (roi.height or info.height) // bin_y),
-    ).camera(width, height)
+    whole = _from_matrix(matrix, info.distortion_model, terms, (info.width, info.height))
+    region = [getattr(info.roi, name) for name in _REGION]
+    return _cut(whole, region, (info.binning_x, info.binning_y)).camera(width, height)
 
 
 def read_calibration(path: Path) -> Calibration:
@@ -59,15 +54,16 @@ def read_calibration(path: Path) -> Calibration:
         if not isinstance(document, dict):
             raise ValueError("it is not a camera calibration")
         fields = {name.lower(): value for name, value in document.items()}
-        calibration = _from_matrix(
+        whole = _from_matrix(
             _numbers(fields, "camera_matrix", "k"),
             str(fields.get("distortion_model", "")),
             _numbers(fields, "distortion_coefficients", "d"),
+            (_count(fields, "image_width", "width"), _count(fields, "image_height", "height")),
         )
-        (width,) = _numbers(fields, "image_width", "width")
-        (height,) = _numbers(fields, "image_height", "height")
-        return replace(calibration, size=(int(width), int(height)))
-    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        region = [_count(fields["roi"], name) if "roi" in fields else 0 for name in _REGION]
+        binning = [_count(fields, name) if name in fields else 0 for name in _BINNING]
+        return _cut(whole, region, binning)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from None
 
 
@@ -82,7 +78,9 @@ def parse_intrinsics(text: str) -> Calibration:
     return Calibration(fx, fy, cx, cy)
 
 
-def _from_matrix(matrix: Sequence[float], model: str, terms: Sequence[float]) -> Calibration:
+def _from_matrix(
+    matrix: Sequence[float], model: str, terms: Sequence[float], size: tuple[int, int]
+) -> Calibration:
     if len(matrix) != 9:
         raise ValueError(f"the camera matrix has {len(matrix)} numbers, not 9")
     fx, _, cx, _, fy, cy, *last_row = map(float, matrix)
@@ -98,15 +96,40 @@ def _from_matrix(matrix: Sequence[float], model: str, terms: Sequence[float]) ->
             f"distortion model {model!r} with {len(terms)} terms is not supported; "
             "rectify the depth, or calibrate as plumb_bob or rational_polynomial"
         )
-    return Calibration(fx, fy, cx, cy, tuple(map(float, terms[:8])) if np.any(terms) else ())
+    distortion = tuple(map(float, terms[:8])) if np.any(terms) else ()
+    return Calibration(fx, fy, cx, cy, distortion, size)
 
 
-def _numbers(fields: dict[str, Any], name: str, message_name: str) -> list[float]:
-    value = fields.get(name, fields.get(message_name))
-    if value is None:
-        raise ValueError(f"{name} is missing")
+def _cut(whole: Calibration, region: Sequence[int], binning: Sequence[int]) -> Calibration:
+    """The calibration of a region of interest, then binned. Zeros mean that there is neither."""
+    assert whole.size
+    left, top, width, height = region
+    bin_x, bin_y = (max(factor, 1) for factor in binning)
+    return Calibration(
+        fx=whole.fx / bin_x,
+        fy=whole.fy / bin_y,
+        cx=(whole.cx - left) / bin_x,
+        cy=(whole.cy - top) / bin_y,
+        distortion=whole.distortion,
+        size=((width or whole.size[0]) // bin_x, (height or whole.size[1]) // bin_y),
+    )
+
+
+def _numbers(fields: Any, *names: str) -> list[float]:
+    """The numbers under the first of these names that is there."""
+    present = [name for name in names if isinstance(fields, dict) and name in fields]
+    if not present:
+        raise ValueError(f"{names[0]} is missing")
+    value = fields[present[0]]
     data = value.get("data") if isinstance(value, dict) else value
     try:
-        return [float(number) for number in np.ravel(data).tolist()]
+        return [float(number) for number in (data if isinstance(data, list) else [data])]
     except (TypeError, ValueError):
-        raise ValueError(f"{name} must hold numbers, not {str(data)[:80]}") from None
+        raise ValueError(f"{present[0]} must hold numbers, not {reprlib.repr(data)}") from None
+
+
+def _count(fields: Any, *names: str) -> int:
+    numbers = _numbers(fields, *names)
+    if len(numbers) != 1 or not numbers[0].is_integer():
+        raise ValueError(f"{names[0]} must be a whole number, not {reprlib.repr(numbers)}")
+    return int(numbers[0])

@@ -58,8 +58,13 @@ class PoseWriter:
         numbers = (*row.pose.position, *quaternion, *row.angles, row.confidence)
         frame_id = "'" * row.frame_id.startswith(FORMULA_STARTS) + row.frame_id
         self._csv.writerow(
-            (format_stamp(row.stamp_ns), frame_id, row.id, *(f"{value:.6f}" for value in numbers))
+            (format_stamp(row.stamp_ns), frame_id, row.id, *map(_format_number, numbers))
         )
+
+
+def _format_number(value: float) -> str:
+    text = f"{value:.6f}"
+    return "0.000000" if text == "-0.000000" else text
 
 
 @contextmanager

@@ -1,0 +1,152 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from depth_encoders import damaged
+from scipy.spatial.transform import Rotation
+from transforms3d.euler import mat2euler
+from transforms3d.quaternions import quat2mat
+
+from headpose_ros import Head
+from headpose_ros.formats.output import whole_or_nothing
+from headpose_ros.formats.pose_csv import PoseRow, PoseWriter
+from headpose_ros.formats.pose_table import read_poses
+from headpose_ros.tracking.angles import FACING, head_rotation
+from headpose_ros.tracking.head import Pose
+
+# Files that users have stored look like this, so it must always be written and read.
+STORED = """\
+stamp,frame_id,id,x,y,z,qx,qy,qz,qw,yaw,pitch,roll,confidence
+1556880098.313256495,camera,1,0.100000,-0.200000,0.800000,0.500000,0.500000,-0.500000,0.500000,\
+0.000000,0.000000,0.000000,0.900000
+1556880098.346589828,camera,1,0.100000,-0.200000,0.800000,0.608158,0.360754,-0.360754,0.608158,\
+0.500000,0.000000,0.000000,0.900000
+"""
+STAMPS = [1556880098313256495, 1556880098346589828]
+ROTATIONS = [FACING, head_rotation(0.5, 0, 0)]
+
+
+def head(rotation=FACING):
+    return Head(1, np.array([0.1, -0.2, 0.8]), rotation, np.eye(6), 0.9)
+
+
+def written(rows):
+    stream = io.StringIO()
+    writer = PoseWriter(stream)
+    for row in rows:
+        writer.write(row)
+    return stream.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        path = tmp_path / "poses.csv"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode(encoding))
+        return read_poses(path)
+
+    return read
+
+
+def columns(*names):
+    rows = csv.DictReader(io.StringIO(STORED))
+    return "\n".join([",".join(names), *(",".join(row[name] for name in names) for row in rows)])
+
+
+def test_the_stored_form_is_written():
+    heads = map(head, ROTATIONS)
+    assert written(map(PoseRow.of, heads, STAMPS, ["camera"] * 2)) == STORED
+
+
+def test_angles_are_those_of_tf_transformations():
+    """Its euler_from_quaternion is these two calls to transforms3d."""
+    rotations = Rotation.from_quat(np.random.default_rng(0).normal(size=(200, 4))).as_matrix()
+    text = written(PoseRow.of(head(rotation), 0, "camera") for rotation in rotations)
+    for row, rotation in zip(csv.DictReader(io.StringIO(text)), rotations, strict=True):
+        matrix = quat2mat([float(row[name]) for name in ("qw", "qx", "qy", "qz")])
+        np.testing.assert_allclose(matrix, rotation, atol=1e-5)
+        angles = [float(row[name]) for name in ("roll", "pitch", "yaw")]
+        np.testing.assert_allclose(angles, mat2euler(FACING.T @ rotation, "sxyz"), atol=1e-6)
+
+
+def test_a_fixed_frame_moves_the_pose_and_not_the_angles():
+    camera = Pose(np.array([1, 2, 3]), Rotation.from_euler("z", 90, degrees=True).as_matrix())
+    row = PoseRow.of(head(), 0, "world", camera)
+    np.testing.assert_allclose(row.pose.position, [1.2, 2.1, 3.8])
+    np.testing.assert_allclose(row.pose.rotation, camera.rotation @ FACING)
+    np.testing.assert_allclose(row.angles, 0, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["=1+1", "@a", "-a", "'a", 'a,"b"', "kamera_ö"])
+def test_a_frame_id_stays_text(read, name):
+    text = written([PoseRow.of(head(), 0, name)])
+    assert next(csv.DictReader(io.StringIO(text)))["frame_id"][0] not in "=@-+"
+    assert read(text).frame_ids == {name}
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (STORED, "utf-8"),
+        (STORED.replace("\n", "\r\n"), "utf-8-sig"),
+        (STORED.replace(",", "\t"), "utf-16"),
+        ("sep=;\n" + STORED.replace(",", ";").replace(".", ","), "cp1252"),
+        ("Run 3, left seat\n\n" + STORED.replace("\n", ",,\n") + ",,,\n\n", "utf-8"),
+        (STORED.replace(",", " , ").replace("stamp", "# Stamp"), "utf-8"),
+        (STORED.replace("0.100000", "1E-01").replace(",1,", ",1.0,"), "utf-8"),
+        (columns("qw", "qx", "qy", "qz", "x", "y", "z", "stamp"), "utf-8"),
+        (columns("stamp", "x", "y", "z", "yaw", "pitch", "roll"), "utf-8"),
+    ],
+    ids=["clean", "windows", "tabs", "german", "title", "typed", "numbers", "mocap", "angles"],
+)
+def test_files_as_people_save_them(read, text, encoding):
+    table = read(text, encoding)
+    assert table.stamps_ns.tolist() == STAMPS
+    assert table.ids.tolist() == [1, 1]
+    np.testing.assert_allclose(table.positions, [[0.1, -0.2, 0.8]] * 2)
+    np.testing.assert_allclose(table.rotations, ROTATIONS, atol=1e-5)
+
+
+def test_a_file_of_no_poses(read):
+    assert read(written([])).rotations.shape == (0, 3, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no header"),
+        (STORED.replace(".313256495", "").replace(".346589828", ""), "rounded to 1 s"),
+        (STORED.replace("1556880098.313256495", "1556880098313256495"), "line 2: .* in seconds"),
+        (STORED.replace("0.608158", "608158"), "line 3: the quaternion has length"),
+        (STORED.replace("0.800000", "nan"), "line 2: z must be a plain number, not 'nan'"),
+        (STORED[:-40], "line 3 has 10 cells"),
+        (columns("stamp", "x", "y", "z", "qx"), "lacks qy, qz, qw"),
+        (STORED.replace("confidence", "x"), "x twice"),
+        ("stamp,x,y,z,yaw,pitch,roll\n0,0,0,1,35,0,0", "degrees"),
+    ],
+)
+def test_what_was_lost_is_named(read, text, cause):
+    with pytest.raises(ValueError, match=f"poses.csv: .*{cause}"):
+        read(text)
+
+
+def test_damage_gives_finite_poses_or_a_refusal(read):
+    refusals = 0
+    for copy in damaged(STORED.encode(), seed=0, count=500):
+        try:
+            table = read(copy)
+            assert np.isfinite(table.positions).all()
+            np.testing.assert_allclose(np.linalg.det(table.rotations), 1)
+        except ValueError:
+            refusals += 1
+    assert refusals > 200
+
+
+def test_an_interrupted_output_leaves_the_old_file(tmp_path):
+    path = tmp_path / "poses.csv"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), whole_or_nothing(path) as partial:
+        partial.write_text("new")
+        raise KeyboardInterrupt
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

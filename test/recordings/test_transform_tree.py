@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from headpose_ros.recordings.bag_writer import tf_message
+from headpose_ros.recordings.transforms import TransformTree
+from headpose_ros.tracking.head import Pose
+
+SECOND = 10**9
+
+
+def turned(degrees, x=0.0):
+    return Pose(np.array([x, 0, 0]), Rotation.from_euler("z", degrees, degrees=True).as_matrix())
+
+
+def add(tree, parent, child, pose, stamp=None):
+    tree.add(tf_message(stamp or 0, parent, child, pose).transforms[0], static=stamp is None)
+
+
+def matrix(pose):
+    return np.vstack([np.column_stack([pose.rotation, pose.position]), [0, 0, 0, 1]])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_path_goes_up_one_branch_and_down_another(seed):
+    random, tree, links = np.random.default_rng(seed), TransformTree(), {}
+    for parent, child in ("ra", "ab", "bc", "ad", "de"):
+        pose = Pose(random.normal(size=3), Rotation.from_quat(random.normal(size=4)).as_matrix())
+        links[child] = matrix(pose)
+        add(tree, f"/{parent}", child, pose, stamp=5 if child == "a" else None)
+    expected = np.linalg.inv(links["d"] @ links["e"]) @ links["b"] @ links["c"]
+    np.testing.assert_allclose(matrix(tree.lookup("e", "c", SECOND)), expected, atol=1e-12)
+
+
+def test_interpolation_takes_the_short_way_and_never_extrapolates():
+    tree = TransformTree()
+    add(tree, "world", "eye", turned(-170, x=4), 5 * SECOND)
+    add(tree, "world", "eye", turned(170), 1 * SECOND)
+    found = tree.lookup("world", "eye", 2 * SECOND)
+    np.testing.assert_allclose(matrix(found), matrix(turned(175, x=1)), atol=1e-12)
+    for stamp in (SECOND - 1, 5 * SECOND + 1):
+        with pytest.raises(ValueError, match="no transform of 'eye' at that time"):
+            tree.lookup("world", "eye", stamp)
+
+
+def test_history_is_bounded_and_restarts_with_the_clock():
+    tree = TransformTree()
+    for second in (*range(100, 130), 1):
+        add(tree, "world", "eye", turned(0, x=second), second * SECOND)
+        assert tree.lookup("world", "eye", second * SECOND).position[0] == second
+        with pytest.raises(ValueError, match="no transform"):
+            tree.lookup("world", "eye", (second - 11) * SECOND)
+
+
+def test_a_transform_that_is_not_finite_is_ignored():
+    tree = TransformTree()
+    add(tree, "world", "eye", turned(0, x=1))
+    add(tree, "world", "eye", turned(0, x=np.nan))
+    assert tree.lookup("world", "eye", 0).position[0] == 1
+
+
+def test_a_cycle_ends_in_a_message():
+    tree = TransformTree()
+    add(tree, "a", "b", turned(0))
+    add(tree, "b", "a", turned(0))
+    with pytest.raises(ValueError, match="does not connect 'a' to fixed_frame 'world'"):
+        tree.lookup("world", "a", 0)

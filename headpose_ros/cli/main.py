@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
 COMMANDS = {
     "track": "write the head poses in a recording to a CSV file",
@@ -34,6 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.add_arguments(command)
     arguments = parser.parse_args(words)
 
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal without ° is no reason to fail
     prefix = f"headpose {arguments.command}:"
     logging.basicConfig(format=f"{prefix} %(message)s")
     # Being terminated unwinds like Ctrl-C, so that unfinished files are removed.

@@ -18,6 +18,7 @@ from headpose_ros.formats.pose_csv import ANGLES, POSITION, QUATERNION
 from headpose_ros.tracking.angles import head_rotation
 
 _SPREADSHEET_ERROR_NS = 10_000  # spreadsheets keep 15 digits: five decimals of a Unix time
+_THOUSANDS = re.compile(r"-?\d{1,3}([.,'\s])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 _MAX_STAMP_S = 2**32
 _MAX_LINES_ABOVE_HEADER = 100
 _MAX_LINE_LENGTH = 100_000
@@ -107,7 +108,8 @@ def _rows(
     for raw_cells in reader:
         line = header_line + reader.line_num
         cells = [cell.strip() for cell in raw_cells]
-        is_comment = bool(cells) and cells[0].startswith("#") and not cells[0].startswith("##")
+        # A whole row that starts with # is no comment but a spreadsheet's error, such as #VALUE!.
+        is_comment = 0 < len(cells) < width and cells[0].startswith("#")
         if not any(cells) or is_comment or _names(cells[:1]) == header[:1] != [""]:
             continue
         if len(cells) < width or any(cells[len(header) :]):
@@ -116,7 +118,9 @@ def _rows(
 
 
 def _plain(text: str) -> str:
-    """No value here has thousands, so a comma can only be a decimal one."""
+    """A mark parts thousands only if another, decimal one follows; a lone comma is decimal."""
+    if grouped := _THOUSANDS.fullmatch(text):
+        text = text.replace(grouped[1], "")
     return text.removeprefix("'").replace(",", ".").replace("\N{MINUS SIGN}", "-")
 
 

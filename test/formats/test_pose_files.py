@@ -95,10 +95,11 @@ def test_a_frame_id_stays_text(read, name):
         ("Run 3, left seat\n\n" + STORED.replace("\n", ",,\n") + ",,,\n\n", "utf-8"),
         (STORED.replace(",", " , ").replace("stamp", "# Stamp"), "utf-8"),
         (STORED.replace("0.100000", "1E-01").replace(",1,", ",1.0,"), "utf-8"),
+        (STORED.replace(",", ";").replace("1556880098.", "1.556.880.098,") + "# end", "utf-8"),
         (columns("qw", "qx", "qy", "qz", "x", "y", "z", "stamp"), "utf-8"),
         (columns("stamp", "x", "y", "z", "yaw", "pitch", "roll"), "utf-8"),
     ],
-    ids=["clean", "windows", "tabs", "german", "title", "typed", "numbers", "mocap", "angles"],
+    ids=lambda value: value[:20],
 )
 def test_files_as_people_save_them(read, text, encoding):
     table = read(text, encoding)
@@ -120,6 +121,7 @@ def test_a_file_of_no_poses(read):
         (STORED.replace("1556880098.313256495", "1556880098313256495"), "line 2: .* in seconds"),
         (STORED.replace("0.608158", "608158"), "line 3: the quaternion has length"),
         (STORED.replace("0.800000", "nan"), "line 2: z must be a plain number, not 'nan'"),
+        (STORED.replace("1556880098.313256495", "#VALUE!"), "line 2: stamp .*#VALUE"),
         (STORED[:-40], "line 3 has 10 cells"),
         (columns("stamp", "x", "y", "z", "qx"), "lacks qy, qz, qw"),
         (STORED.replace("confidence", "x"), "x twice"),

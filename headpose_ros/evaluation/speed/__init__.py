@@ -1,0 +1,1 @@
+"""`headpose bench`: the tracker timed beside its fastest peer."""

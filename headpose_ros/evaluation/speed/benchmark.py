@@ -1,0 +1,121 @@
+"""Every workload in turn, in short rounds, so that a change in the machine's speed hits all."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from statistics import mean, median
+from typing import NamedTuple
+
+from headpose_ros.evaluation.speed.facemesh import FaceMesh
+from headpose_ros.evaluation.speed.workloads import (
+    RATE_HZ,
+    Workload,
+    at_720p,
+    in_metres,
+    newcomer_delay_s,
+)
+from headpose_ros.recordings.frame import Frame
+from headpose_ros.simulation.clips import demo_clip
+
+FRAMES_A_ROUND = 30
+_VISIT_FRAMES = 10 * RATE_HZ  # the mean pays for finding and learning a new person this often
+_CROWD_DISTANCE_M = 1.2
+
+
+class Row(NamedTuple):
+    """One figure, and its target where there is one."""
+
+    work: str
+    value: float
+    unit: str
+    baseline: "Row | None" = None  # with one, the target is for the ratio to it
+    at_most: float | None = None
+    at_least: float | None = None
+
+    @property
+    def judged(self) -> float:
+        return self.value / self.baseline.value if self.baseline else self.value
+
+    @property
+    def is_met(self) -> bool | None:
+        if self.at_most is not None:
+            return self.judged <= self.at_most
+        return None if self.at_least is None else self.judged >= self.at_least
+
+
+def simulated(**scene: object) -> list[Frame]:
+    """A second of a D435."""
+    return list(demo_clip(seconds=1.0, **scene))  # type: ignore[arg-type]
+
+
+def time_tracker(face: Sequence[Frame], peer: FaceMesh | None, rounds: Iterable[int]) -> list[Row]:
+    """`face` shows one head at 640x480: the one that `peer` sees in colour."""
+    small = simulated()
+    large = simulated(camera=at_720p(small[0].camera))
+    empty = simulated(people=0)
+    clips = {
+        "tracked": (face, 1),
+        "small": (small, 1),
+        "16UC1": (large, 1),
+        "32FC1": (in_metres(large), 1),
+        "nobody": (empty, 0),
+        "one head": (simulated(distance_m=_CROWD_DISTANCE_M), 1),
+        "four heads": (simulated(distance_m=_CROWD_DISTANCE_M, people=4), 4),
+    }
+    timers: dict[str, Callable[[int], list[float]]] = {
+        name: Workload(name, *clip, _VISIT_FRAMES).time_frames for name, clip in clips.items()
+    }
+    timers["first"] = Workload("first frame", face, 1, restart_every=1).time_frames
+    if peer:
+        timers |= {mode: partial(peer.time_frames, mode) for mode in ("tracking", "detecting")}
+        for mode in ("tracking", "detecting"):
+            peer.time_frames(mode, FRAMES_A_ROUND)  # its warm-up; ours is in the constructor
+
+    seconds: dict[str, list[float]] = {name: [] for name in timers}
+    for _ in rounds:
+        for name, time_frames in timers.items():
+            seconds[name] += time_frames(FRAMES_A_ROUND)
+    return [
+        *_rows(seconds),
+        Row("Newcomer found", newcomer_delay_s(empty, small), "s", at_most=0.2),
+    ]
+
+
+def _rows(seconds: dict[str, list[float]]) -> list[Row]:
+    def row(
+        work: str,
+        name: str,
+        baseline: Row | None = None,
+        at_most: float | None = None,
+        average: Callable[[list[float]], float] = median,
+    ) -> Row:
+        return Row(work, 1000 * average(seconds[name]), "ms", baseline, baseline and at_most)
+
+    tracking = detecting = None
+    if "tracking" in seconds:
+        tracking = row("FaceMesh tracking", "tracking")
+        detecting = row("FaceMesh with detection", "detecting")
+    tracked = row("Tracked frame", "tracked", tracking, 1 / 3)
+    small, one = row("Simulated 640x480", "small"), row("One head", "one head")
+    rows = [
+        tracking,
+        detecting,
+        tracked,
+        row("Mean, with searching and learning", "tracked", tracking, 1 / 2, mean),
+        row("First frame", "first", detecting, 3 / 4),
+        row("Nobody in view, mean", "nobody", tracked, 1, mean),
+        small,
+        row("Simulated 1280x720, 16UC1", "16UC1", small, 1.2),
+        row("Simulated 1280x720, 32FC1", "32FC1", small, 1.2),
+        one,
+        row("Four heads", "four heads", one, 3.5),
+    ]
+    return list(filter(None, rows))
+
+
+def command_rows(figures: dict[str, float]) -> list[Row]:
+    return [
+        Row("headpose track", figures["track_times_real_time"], "x real time", at_least=20),
+        Row("Start to first pose", figures["start_s"], "s", at_most=2),
+        Row("The same, the first time", figures["first_start_s"], "s", at_most=20),
+        Row("headpose --help", figures["help_s"], "s", at_most=0.3),
+    ]

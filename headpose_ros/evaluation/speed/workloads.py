@@ -1,0 +1,74 @@
+"""What the tracker is timed on. Each workload checks that it really found what is there."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count, cycle, islice
+
+import numpy as np
+
+from headpose_ros.recordings.frame import Frame
+from headpose_ros.tracking.camera import Camera
+from headpose_ros.tracking.tracker import HeadTracker
+
+RATE_HZ = 30
+_FRAMES_TO_FIND = 6  # a second, third and fourth head may wait for the next search
+
+
+class Workload:
+    """A clip played to and fro for ever, to a tracker of its own with default settings."""
+
+    def __init__(self, name: str, frames: Sequence[Frame], heads: int, restart_every: int) -> None:
+        """The tracker forgets everything every `restart_every` frames, to search and learn anew."""
+        self._name, self._heads, self._restart_every = name, heads, restart_every
+        self._tracker = HeadTracker(frames[0].camera)
+        self._stream = zip(count(), cycle([*frames, *frames[-2:0:-1]]))
+
+    def time_frames(self, frame_count: int) -> list[float]:
+        """Seconds for each of the next frames."""
+        seconds = []
+        for number, frame in islice(self._stream, frame_count):
+            age = number % self._restart_every
+            if age == 0:
+                self._tracker.reset()
+            # A camera's image has just been written, so it is in the processor's cache.
+            depth = frame.depth.copy()
+            start = time.perf_counter()
+            heads = self._tracker.update(depth, number / RATE_HZ)
+            seconds.append(time.perf_counter() - start)
+            if len(heads) != self._heads and not (self._heads > 1 and age < _FRAMES_TO_FIND):
+                raise ValueError(
+                    f"{self._name}: the tracker reports {len(heads)} heads and not {self._heads}, "
+                    "so its time means nothing"
+                )
+        return seconds
+
+
+def in_metres(frames: Sequence[Frame]) -> list[Frame]:
+    """The clip as 32FC1."""
+    return [
+        replace(frame, depth=np.where(frame.depth, frame.depth / 1000, np.nan).astype(np.float32))
+        for frame in frames
+    ]
+
+
+def at_720p(camera: Camera) -> Camera:
+    """A 1280x720 camera that sees as much from top to bottom."""
+    zoom = 720 / camera.height
+    return Camera(camera.fx * zoom, camera.fy * zoom, 639.5, 359.5, 1280, 720)
+
+
+def newcomer_delay_s(empty: Sequence[Frame], occupied: Sequence[Frame]) -> float:
+    """The longest wait for a first pose, wherever between two searches the person arrives."""
+    tracker = HeadTracker(empty[0].camera)
+    delays = []
+    for arrival in range(RATE_HZ, 2 * RATE_HZ):
+        tracker.reset()
+        frames = [*islice(cycle(empty), arrival), *occupied]
+        found = (
+            number
+            for number, frame in enumerate(frames)
+            if tracker.update(frame.depth, number / RATE_HZ) and number >= arrival
+        )
+        delays.append((next(found, np.inf) - arrival) / RATE_HZ)
+    return max(delays)

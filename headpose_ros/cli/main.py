@@ -13,6 +13,7 @@ COMMANDS = {
     "eval": "score the tracker against true poses",
     "compare": "check that two pose files agree",
     "play": "publish a recording or a simulated scene, as a camera would",
+    "demo": "run the node on a simulated camera or a recording, and show its poses",
     "simulate": "write a bag of simulated depth, with its true poses",
     "bench": "time the tracker beside MediaPipe FaceMesh",
     "label": "make model-labelled poses of a recording, for fine-tuning",

@@ -3,16 +3,24 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from headpose_ros.cli.options import not_negative, positive, with_progress
+
+if TYPE_CHECKING:
+    from headpose_ros.recordings.frame import Frame
 
 _RATE_HZ = 30
 _RANGE_M = (0.25, 5.0)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("output", type=Path, help="the bag's folder, which must not exist yet")
+    parser.add_argument("output", type=Path, help="the bag's folder, which must not exist yet")
+    add_scene_options(parser)
+
+
+def add_scene_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the simulated scene").add_argument
     add("--sensor", default="d435", help="d435 (default), kinect, tof or ideal")
     add("--distance", type=positive, default=0.8, metavar="M", help="to the head (default: 0.8)")
     add("--seconds", type=positive, default=5.0, metavar="S", help="default: 5")
@@ -21,23 +29,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--pan", type=not_negative, default=0.0, metavar="RAD/S", help="swing the camera; adds /tf")
 
 
-def run(arguments: Namespace) -> int:
-    from headpose_ros.formats.output import whole_or_nothing
-    from headpose_ros.formats.pose_csv import PoseRow, pose_file
-    from headpose_ros.recordings.bag_writer import write_bag
-    from headpose_ros.recordings.frame import Frame
-    from headpose_ros.recordings.reader import TRUTH_FILE
+def scene_frames(arguments: Namespace) -> "Iterator[Frame]":
     from headpose_ros.simulation.clips import demo_clip
     from headpose_ros.simulation.sensors import SENSORS
-    from headpose_ros.tracking.angles import head_angles
 
     if arguments.sensor not in SENSORS:
         raise ValueError(f"--sensor must be one of {', '.join(SENSORS)}, not {arguments.sensor}")
     if not _RANGE_M[0] <= arguments.distance <= _RANGE_M[1]:
         raise ValueError(f"--distance must be from {_RANGE_M[0]} to {_RANGE_M[1]} metres")
-    if arguments.output.exists():
-        raise ValueError(f"{arguments.output} exists already")
-    clip = demo_clip(
+    return demo_clip(
         sensor=arguments.sensor,
         distance_m=arguments.distance,
         seconds=max(arguments.seconds, 1 / _RATE_HZ),
@@ -45,9 +45,21 @@ def run(arguments: Namespace) -> int:
         people=arguments.people,
         pan_rad_s=arguments.pan,
     )
+
+
+def run(arguments: Namespace) -> int:
+    from headpose_ros.formats.output import whole_or_nothing
+    from headpose_ros.formats.pose_csv import PoseRow, pose_file
+    from headpose_ros.recordings.bag_writer import write_bag
+    from headpose_ros.recordings.reader import TRUTH_FILE
+    from headpose_ros.tracking.angles import head_angles
+
+    if arguments.output.exists():
+        raise ValueError(f"{arguments.output} exists already")
+    clip = scene_frames(arguments)
     truth = []
 
-    def frames() -> Iterator[Frame]:
+    def frames() -> "Iterator[Frame]":
         for frame in with_progress(clip, round(arguments.seconds * _RATE_HZ), "rendering"):
             for person, pose in enumerate(frame.truth or (), start=1):
                 angles = head_angles(pose.rotation)

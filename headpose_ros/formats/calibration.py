@@ -121,7 +121,7 @@ def _numbers(fields: Any, *names: str) -> list[float]:
     if not present:
         raise ValueError(f"{names[0]} is missing")
     value = fields[present[0]]
-    data = value.get("data") if isinstance(value, dict) else value
+    data: Any = value.get("data") if isinstance(value, dict) else value
     try:
         return [float(number) for number in (data if isinstance(data, list) else [data])]
     except (TypeError, ValueError):

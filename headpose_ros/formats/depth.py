@@ -12,7 +12,11 @@ import numpy as np
 from headpose_ros.formats.rvl import decode_rvl
 from headpose_ros.tracking.camera import MAX_IMAGE_SIDE_PX
 
-ENCODINGS = {"16UC1": np.dtype("u2"), "mono16": np.dtype("u2"), "32FC1": np.dtype("f4")}
+ENCODINGS: dict[str, np.dtype] = {
+    "16UC1": np.dtype("u2"),
+    "mono16": np.dtype("u2"),
+    "32FC1": np.dtype("f4"),
+}
 
 _PNG_START = b"\x89PNG\r\n\x1a\n"
 _PNG_HEADER = struct.Struct(">16xIIBB")  # width, height, bits, colour type

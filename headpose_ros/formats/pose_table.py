@@ -71,7 +71,8 @@ def _read_table(stream: TextIO) -> PoseTable:
     if QUATERNION in groups and numbers:
         rotations = Rotation.from_quat(values[:, 3:7]).as_matrix()
     else:
-        rotations = np.array([head_rotation(*row[3:]) for row in numbers]).reshape(-1, 3, 3)
+        turns = [head_rotation(yaw, pitch, roll) for *_, yaw, pitch, roll in numbers]
+        rotations = np.reshape(turns, (-1, 3, 3))
     return PoseTable(
         stamps_ns=np.array([int(stamp.scaleb(9)) for stamp in stamps], np.int64),
         stamp_error_ns=_stamp_error_ns(stamps, ids),

@@ -83,6 +83,6 @@ def _are_sure(one: Head, other: Head) -> bool:
 
 
 def _between(one: Head, other: Head) -> Head:
-    poses = (Pose(head.position, head.rotation) for head in (one, other))
-    position, rotation = interpolate(*poses, share=0.5)
+    start, end = (Pose(head.position, head.rotation) for head in (one, other))
+    position, rotation = interpolate(start, end, share=0.5)
     return Head(1, position, rotation, one.covariance, min(one.confidence, other.confidence))

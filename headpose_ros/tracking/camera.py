@@ -1,7 +1,7 @@
 """A depth camera's intrinsics."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral, Real
 
@@ -43,6 +43,10 @@ class Camera:
         if terms.shape not in ((0,), (4,), (5,), (8,)) or not np.isfinite(terms).all():
             raise ValueError(f"distortion must be 4, 5 or 8 finite numbers, not {self.distortion}")
         object.__setattr__(self, "distortion", tuple(terms.tolist()) if terms.any() else ())
+
+    def window(self, left: int, top: int, width: int, height: int) -> "Camera":
+        """The camera whose image is this rectangle of ours."""
+        return replace(self, cx=self.cx - left, cy=self.cy - top, width=width, height=height)
 
     @property
     def matrix(self) -> np.ndarray:

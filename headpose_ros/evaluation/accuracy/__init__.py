@@ -1,0 +1,1 @@
+"""The accuracy suite: `python -m headpose_ros.evaluation.accuracy --help`."""

@@ -1,0 +1,75 @@
+"""The heads, bodies and hands that simulated people are made of."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from headpose_ros.simulation.mesh import ripple
+from headpose_ros.tracking.model_folder import SHIPPED
+
+ANATOMY = "anatomy.npz"
+
+
+@dataclass(frozen=True)
+class Face:
+    """One bare head and neck, in the head frame."""
+
+    vertices: np.ndarray  # (V, 3)
+    triangles: np.ndarray  # (T, 3)
+    expressions: np.ndarray  # (E, V, 3) to be weighted from 0 to 1; the first opens the jaw
+    landmarks: np.ndarray  # (5,) vertex indices
+
+
+@dataclass(frozen=True)
+class Anatomy:
+    """What `headpose train` bakes from the Anny body model."""
+
+    head: np.ndarray  # (V, 3) the mean, with its neck
+    head_triangles: np.ndarray
+    head_modes: np.ndarray  # (K, V, 3) one standard deviation each
+    expressions: np.ndarray
+    face_weights: np.ndarray  # (V,) area on the face, which defines the head's frame
+    landmarks: np.ndarray
+    sellion: np.ndarray  # vertex index
+    bodies: np.ndarray  # (B, V, 3) headless, placed under a level head at the origin
+    body_triangles: np.ndarray
+    hands: np.ndarray  # (H, V, 3) with forearms; the palm at the origin, fingers along z
+    hand_triangles: np.ndarray
+
+    def random_face(self, rng: np.random.Generator) -> Face:
+        weights = rng.normal(0, 1.1, len(self.head_modes)).astype(np.float32)
+        vertices = self.head + np.tensordot(weights, self.head_modes, 1)
+        # Real faces differ in more ways than Anny's, and none is symmetric.
+        mirrored = np.column_stack([vertices[:, 0], np.abs(vertices[:, 1]), vertices[:, 2]])
+        for axis in (0, 2):
+            vertices[:, axis] += 0.0014 * ripple(mirrored, 0.16, rng)
+        vertices[:, 0] += 0.0007 * ripple(mirrored, 0.06, rng)
+        vertices[:, 1] += 0.0006 * ripple(vertices, 0.2, rng)
+        # A sensor whose depth scale is off shows the same image as a head scaled by as much.
+        vertices *= rng.normal(1, 0.02)
+        vertices = align_face(vertices, self.head, self.face_weights, int(self.sellion))
+        return Face(vertices, self.head_triangles, self.expressions, self.landmarks)
+
+
+def align_face(
+    vertices: np.ndarray, reference: np.ndarray, weights: np.ndarray, sellion: int
+) -> np.ndarray:
+    """Into the head frame: turned so that the face best fits the reference, the sellion at 0."""
+    shares = weights / weights.sum()
+    centred = [points - shares @ points for points in (reference, vertices)]
+    rotation = Rotation.align_vectors(*centred, weights=shares)[0]
+    return (vertices - vertices[sellion]) @ rotation.as_matrix().T
+
+
+@cache
+def load_anatomy(folder: Path = SHIPPED) -> Anatomy:
+    with np.load(folder / ANATOMY) as arrays:
+        return Anatomy(
+            **{
+                name: array.astype(np.float32) if array.dtype == np.float16 else array
+                for name, array in arrays.items()
+            }
+        )

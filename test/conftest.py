@@ -1,4 +1,6 @@
 import os
+import socket
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -11,3 +13,47 @@ def data():
     if not folder:
         pytest.skip("needs the evaluation recordings: set HEADPOSE_DATA to their folder")
     return Path(folder).resolve(strict=True)
+
+
+def pytest_configure(config):
+    """Keep DDS on this machine, in a domain that no other run of these tests is using."""
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    else:
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+        os.environ.pop(name, None)
+    claim = socket.socket(socket.AF_UNIX)
+    config.add_cleanup(claim.close)
+    for domain in range(30, 60):
+        with suppress(OSError):
+            claim.bind(f"\0headpose-tests-{domain}")
+            os.environ["ROS_DOMAIN_ID"] = str(domain)
+            return
+    raise pytest.UsageError("every ROS domain of these tests is in use")
+
+
+@pytest.fixture(scope="session")
+def ros():
+    """A node of the tests' own, to publish and subscribe with."""
+    from headpose_ros.node.client import client_node
+
+    with client_node("tester") as node:
+        yield node
+
+
+@pytest.fixture(scope="session")
+def scene():
+    """One simulated frame of a head at 0.8 m, with its true pose."""
+    from headpose_ros.simulation.clips import demo_clip
+
+    return next(demo_clip(sensor="kinect", motion="still"))
+
+
+@pytest.fixture
+def rig(ros, tmp_path):
+    """Starts processes, cameras and listeners, and ends them after the test."""
+    from ros_rig import Rig
+
+    with Rig(ros, tmp_path) as rig:
+        yield rig

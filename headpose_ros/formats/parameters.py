@@ -15,8 +15,8 @@ MAX_FILE_BYTES = 1 << 20
 # What ROS declares on every node. These are no settings of ours, and no misspellings either.
 ROS_SWITCHES = ("use_sim_time", "start_type_description_service")
 
-_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on"), True)
-_BOOLEANS |= dict.fromkeys(("false", "no", "n", "off"), False)
+BOOLEANS = dict.fromkeys(("true", "yes", "y", "on"), True)
+BOOLEANS |= dict.fromkeys(("false", "no", "n", "off"), False)
 
 
 def read_settings(path: Path | str) -> Settings:
@@ -40,7 +40,7 @@ def read_parameters(path: Path | str, namespace: str | None = None) -> dict[str,
         names = _sections_for(list(sections), namespace)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {' '.join(str(error).split())}") from None
-    return {key: _typed(key, value) for name in names for key, value in sections[name].items()}
+    return {key: typed_value(key, text) for name in names for key, text in sections[name].items()}
 
 
 def _sections(tree: Any, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -79,12 +79,12 @@ def _matches(pattern: str, node: str) -> bool:
     return re.fullmatch("".join(parts), node) is not None
 
 
-def _typed(name: str, text: Any) -> Any:
+def typed_value(name: str, text: Any) -> Any:
     """The text as its setting's type; unchanged if it is none, for validation to name it."""
     kind = type(DECLARATIONS[name].default) if name in DECLARATIONS else str
     try:
         if kind is bool or name in ROS_SWITCHES:
-            return _BOOLEANS[text.lower()]
+            return BOOLEANS[text.lower()]
         if kind is tuple:
             return [float(item) for item in text] if isinstance(text, list) or not text else text
         return kind(text) if isinstance(text, str) else text

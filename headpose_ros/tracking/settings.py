@@ -39,12 +39,14 @@ class Declaration:
     def checked(self, name: str, given: Any) -> Any:
         """`given` as the declared type, or a ValueError that names the setting."""
         kind = type(self.default)
-        value = fspath(given) if isinstance(given, PathLike) else given
+        value: Any = fspath(given) if isinstance(given, PathLike) else given
         if kind is tuple and not isinstance(value, str | Mapping) and hasattr(value, "__len__"):
             value = tuple(value)
+        is_of_kind = isinstance(value, _KINDS[kind][0]) and isinstance(value, bool) == (
+            kind is bool
+        )
         valid = (
-            isinstance(value, _KINDS[kind][0])
-            and isinstance(value, bool) == (kind is bool)
+            is_of_kind
             and (kind is not tuple or all(map(_is_finite_number, value)))
             and (not self.choices or value in self.choices)
             and (not self.limits or self.limits[0] <= value <= self.limits[1])

@@ -1,0 +1,63 @@
+"""For programs that talk to the node from outside: the player, the demo and the benchmark."""
+
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from headpose_ros.node.transport import prepare_process
+
+NODE_COMMAND = (sys.executable, "-m", "headpose_ros.node.main")
+_POLL_S = 0.05
+_EXIT_TIMEOUT_S = 20.0
+
+
+@contextmanager
+def client_node(name: str, namespace: str = "") -> Iterator[Node]:
+    """A node with its executor, in which Ctrl-C is a plain KeyboardInterrupt."""
+    prepare_process()
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    node = Node(name, namespace=namespace, context=context, start_parameter_services=False)
+    executor = SingleThreadedExecutor(context=context)
+    executor.add_node(node)
+    try:
+        yield node
+    finally:
+        executor.shutdown()
+        node.destroy_node()
+        context.shutdown()
+
+
+def spin_until(node: Node, condition: Callable[[], object], timeout_s: float) -> bool:
+    """Whether the condition came true in time."""
+    assert node.executor
+    deadline = monotonic() + timeout_s
+    while not condition():
+        remaining_s = deadline - monotonic()
+        if remaining_s <= 0:
+            return False
+        node.executor.spin_once(timeout_sec=min(remaining_s, _POLL_S))
+    return True
+
+
+@contextmanager
+def running(*command: str, **options: Any) -> Iterator[subprocess.Popen]:
+    """A process that is asked to end afterwards, since a killed one leaks its shared memory."""
+    process = subprocess.Popen(command, **options)
+    try:
+        yield process
+    finally:
+        process.send_signal(signal.SIGINT)
+        try:
+            process.wait(_EXIT_TIMEOUT_S)
+        finally:
+            process.kill()

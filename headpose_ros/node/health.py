@@ -1,0 +1,114 @@
+"""Why there is no pose, in words: in the log, and on /diagnostics once a second."""
+
+import re
+from collections import deque
+from itertools import pairwise
+from statistics import median_low
+from time import monotonic
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from headpose_ros.node.outputs.topic import Topic
+
+CONFIGURE_FAILED = "configure failed"
+
+_REPORT_EVERY_S = 0.9  # checked on the node's ticks, the first of which after this is at 1 s
+_LOG_EVERY_S = 1.0
+_LOG_SAME_EVERY_S = 10.0
+_MAX_WORDS_LENGTH = 600  # a malformed message can hold strings of any length
+
+
+class Health:
+    """Keeps count of frames. What happened to the latest one is the node's status."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._topic = Topic(node, DiagnosticArray, "/diagnostics")
+        self._logged_kind, self._logged_at = "", -_LOG_SAME_EVERY_S
+        self._reported_at = monotonic()
+        self._dropped = self._received = 0
+        self._stamps_ns: deque[int] = deque(maxlen=1000)
+        self._latencies_s: deque[float] = deque(maxlen=1000)
+        self.enter("unconfigured")
+
+    def enter(self, state: str) -> None:
+        """The node is now in this lifecycle state."""
+        self._stamps_ns.clear()
+        words = "waiting for the first image" if state == "active" else f"not active: {state}"
+        self._set(DiagnosticStatus.WARN, words)
+
+    def fail_configure(self, reason: str) -> None:
+        self._set(DiagnosticStatus.ERROR, f"{CONFIGURE_FAILED}: {reason}")
+        self._node.get_logger().error(self._words)
+
+    def receive(self, stamp_ns: int) -> None:
+        """An image has arrived."""
+        self._received += 1
+        self._stamps_ns.append(stamp_ns)
+
+    def answer(self, stamp_ns: int, heads: int) -> None:
+        """An image has been tracked, and its poses published."""
+        self._latencies_s.append(self.age_s(stamp_ns))
+        words = f"tracking {heads} head{'s' * (heads > 1)}" if heads else "nobody in view"
+        self._set(DiagnosticStatus.OK, words, heads)
+
+    def drop(self, reason: str) -> None:
+        """An image could not be used."""
+        self._dropped += 1
+        self.complain(reason)
+
+    def complain(self, reason: str) -> None:
+        self._set(DiagnosticStatus.ERROR, reason[:_MAX_WORDS_LENGTH])
+        kind = re.sub(r"\d+", "", self._words)
+        quiet_s = _LOG_SAME_EVERY_S if kind == self._logged_kind else _LOG_EVERY_S
+        if monotonic() - self._logged_at >= quiet_s:
+            self._logged_kind, self._logged_at = kind, monotonic()
+            self._node.get_logger().warning(self._words)
+
+    def age_s(self, stamp_ns: int) -> float:
+        """How long ago that was, by the node's clock."""
+        return (self._node.get_clock().now().nanoseconds - stamp_ns) / 1e9
+
+    def report_if_due(self) -> None:
+        elapsed_s = monotonic() - self._reported_at
+        if elapsed_s < _REPORT_EVERY_S:
+            return
+        self._reported_at += elapsed_s
+        self._dropped += _missed_frames(list(self._stamps_ns))
+        if self._topic.wanted:
+            self._topic.publish(self._report(self._received / elapsed_s))
+        self._received = 0
+        self._latencies_s.clear()
+        while len(self._stamps_ns) > 1:
+            self._stamps_ns.popleft()
+
+    def _set(self, level: bytes, words: str, heads: int = 0) -> None:
+        self._level, self._words, self._heads = level, words, heads
+
+    def _report(self, rate_hz: float) -> DiagnosticArray:
+        latencies = self._latencies_s
+        figures = {
+            "input rate (Hz)": f"{rate_hz:.1f}",
+            "dropped frames": str(self._dropped),
+            "latency (ms)": f"{1000 * median_low(latencies):.1f}" if latencies else "",
+            "heads": str(self._heads),
+        }
+        status = DiagnosticStatus(
+            level=self._level,
+            name=f"{self._node.get_fully_qualified_name().lstrip('/')}: tracking",
+            hardware_id=self._node.resolve_topic_name("depth/image"),
+            message=self._words,
+            values=[KeyValue(key=key, value=value) for key, value in figures.items()],
+        )
+        report = DiagnosticArray(status=[status])
+        report.header.stamp = self._node.get_clock().now().to_msg()
+        return report
+
+
+def _missed_frames(stamps_ns: list[int]) -> int:
+    """Images lost on the way, or overtaken by a newer one, show only as gaps in the stamps."""
+    # A gap of over a second is a pause or a jump of the clock.
+    gaps = [late - early for early, late in pairwise(stamps_ns) if 0 < late - early < 10**9]
+    period = median_low(gaps) if gaps else 1
+    return sum(max(round(gap / period) - 1, 0) for gap in gaps)

@@ -1,0 +1,64 @@
+"""The `headpose_node` executable."""
+
+import os
+import signal
+import sys
+from types import FrameType
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class _Stop:
+    """Turns Ctrl-C and SIGTERM, however often they come, into one orderly exit."""
+
+    def __init__(self) -> None:
+        self.requested = False
+        self.starting = True
+        for number in _SIGNALS:
+            signal.signal(number, self._request)
+
+    def _request(self, number: int, frame: FrameType | None) -> None:
+        self.requested = True
+        for repeated in _SIGNALS:
+            signal.signal(repeated, signal.SIG_IGN)
+        if self.starting:  # a first start compiles for longer than launch would wait
+            raise SystemExit(0)
+
+
+def main() -> int:
+    """Run the node until it is told to stop."""
+    stop = _Stop()
+    # The tracker runs on one thread, and idle pools cost memory. Both precede the imports.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    from headpose_ros.node.head_pose_node import HeadPoseNode
+    from headpose_ros.node.transport import prepare_process
+
+    prepare_process()
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        node = HeadPoseNode()
+    except RuntimeError as error:  # such as a parameter file that ROS cannot parse
+        print("headpose_node:", *str(error).split(), file=sys.stderr)
+        return 2
+    executor = SingleThreadedExecutor()
+    try:
+        executor.add_node(node)
+        node.autostart()
+        stop.starting = False
+        while not stop.requested:  # the node's timer ends each wait within a moment
+            try:
+                executor.spin_once()
+            except Exception as error:  # one unreadable message must not end a robot's node
+                node.survive(error)
+    finally:
+        node.destroy_node()
+        rclpy.shutdown()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

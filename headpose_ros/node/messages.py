@@ -1,0 +1,52 @@
+"""Our types to ROS messages, and back."""
+
+import math
+from array import array
+
+import cv2
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs import msg as geometry
+from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from headpose_ros.tracking.head import Pose
+
+
+def header_message(stamp_ns: int, frame_id: str) -> Header:
+    sec, nanosec = divmod(stamp_ns, 10**9)
+    return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame_id)
+
+
+def pose_message(pose: Pose) -> geometry.Pose:
+    message = geometry.Pose()
+    point, turn = message.position, message.orientation
+    point.x, point.y, point.z = pose.position.tolist()
+    # Through OpenCV, since SciPy's checks would cost a fifth of what tracking does.
+    vector = cv2.Rodrigues(pose.rotation)[0].ravel().tolist()
+    angle = math.hypot(*vector)
+    turn.x, turn.y, turn.z = (part * math.sin(angle / 2) / (angle or 1.0) for part in vector)
+    turn.w = math.cos(angle / 2)
+    return message
+
+
+def pose_from_message(message: geometry.Pose) -> Pose:
+    point, turn = message.position, message.orientation
+    rotation = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
+    return Pose(np.array([point.x, point.y, point.z]), rotation)
+
+
+def transform_message(header: Header, child: str, pose: geometry.Pose) -> geometry.TransformStamped:
+    point = pose.position
+    shift = geometry.Vector3(x=point.x, y=point.y, z=point.z)
+    transform = geometry.Transform(translation=shift, rotation=pose.orientation)
+    return geometry.TransformStamped(header=header, child_frame_id=child, transform=transform)
+
+
+def picture_message(header: Header, picture: np.ndarray) -> Image:
+    height, width, channels = picture.shape
+    data = array("B", picture.tobytes())  # Humble checks plain bytes one by one
+    return Image(
+        header=header, height=height, width=width, encoding="bgr8", step=width * channels, data=data
+    )

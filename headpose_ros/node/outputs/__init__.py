@@ -1,0 +1,1 @@
+"""What the node publishes, one output a file. Each costs nothing while nobody subscribes."""

@@ -1,0 +1,35 @@
+"""The outputs that a node with given settings has."""
+
+from contextlib import ExitStack
+from typing import Protocol
+
+from rclpy.node import Node
+
+from headpose_ros.node.outputs.debug_image import DebugImage
+from headpose_ros.node.outputs.markers import Markers
+from headpose_ros.node.outputs.pose_file import PoseFile
+from headpose_ros.node.outputs.poses import Poses, PrimaryPose
+from headpose_ros.node.outputs.ros4hri import Ros4Hri
+from headpose_ros.node.outputs.sighting import Sighting
+from headpose_ros.node.outputs.tf_frames import TfFrames
+from headpose_ros.tracking.settings import Settings
+from headpose_ros.tracking.tracker import HeadTracker
+
+
+class Output(Protocol):
+    def publish(self, sighting: Sighting) -> None:
+        """Called for every processed frame, also when nobody is in it."""
+
+
+def create_outputs(
+    node: Node, settings: Settings, tracker: HeadTracker, resources: ExitStack
+) -> list[Output]:
+    """The most urgent first. Closing `resources` closes them."""
+    frames = TfFrames(node, resources)
+    outputs: list[Output] = [PrimaryPose(node, resources), frames, Poses(node, resources)]
+    if settings.ros4hri:
+        outputs.append(Ros4Hri(node, frames.topic, resources))
+    outputs += [Markers(node, tracker, resources), DebugImage(node, resources)]
+    if settings.pose_file:  # last, so that no failure above it replaces a file with an empty one
+        outputs.append(PoseFile(settings.pose_file, resources))
+    return outputs

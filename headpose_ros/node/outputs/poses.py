@@ -1,0 +1,46 @@
+"""The pose topics."""
+
+from contextlib import ExitStack
+
+import numpy as np
+from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovariance, PoseWithCovarianceStamped
+from rclpy.node import Node
+
+from headpose_ros.node.outputs.sighting import Sighting
+from headpose_ros.node.outputs.topic import Topic
+
+
+class PrimaryPose:
+    """`~/pose` and `~/pose_with_covariance`, silent while nobody is in view."""
+
+    def __init__(self, node: Node, resources: ExitStack) -> None:
+        self._plain = Topic(node, PoseStamped, "~/pose", resources)
+        self._uncertain = Topic(
+            node, PoseWithCovarianceStamped, "~/pose_with_covariance", resources
+        )
+
+    def publish(self, sighting: Sighting) -> None:
+        if not sighting.heads:
+            return
+        if self._plain.wanted:
+            self._plain.publish(PoseStamped(header=sighting.header, pose=sighting.poses[0]))
+        if self._uncertain.wanted:
+            covariance = sighting.heads[0].covariance
+            if sighting.frame.camera_pose is not None:
+                axes = np.kron(np.eye(2), sighting.frame.camera_pose.rotation)
+                covariance = axes @ covariance @ axes.T
+            pose = PoseWithCovariance(
+                pose=sighting.poses[0], covariance=covariance.ravel().tolist()
+            )
+            self._uncertain.publish(PoseWithCovarianceStamped(header=sighting.header, pose=pose))
+
+
+class Poses:
+    """`~/poses`, for every frame: an empty one says at once that the heads are lost."""
+
+    def __init__(self, node: Node, resources: ExitStack) -> None:
+        self._topic = Topic(node, PoseArray, "~/poses", resources)
+
+    def publish(self, sighting: Sighting) -> None:
+        if self._topic.wanted:
+            self._topic.publish(PoseArray(header=sighting.header, poses=sighting.poses))

@@ -1,0 +1,39 @@
+"""One processed frame, as the outputs see it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from geometry_msgs.msg import Pose as PoseMessage
+from std_msgs.msg import Header
+
+from headpose_ros.node.messages import header_message, pose_message
+from headpose_ros.recordings.frame import Frame
+from headpose_ros.tracking.head import Head, Pose
+from headpose_ros.tracking.settings import Settings
+
+
+@dataclass
+class Sighting:
+    """Messages that several outputs share are built once, and only if one asks."""
+
+    frame: Frame
+    heads: list[Head]  # primary first, in the optical frame
+    settings: Settings
+
+    @property
+    def frame_id(self) -> str:
+        """The frame that poses are published in."""
+        return self.settings.fixed_frame or self.frame.frame_id
+
+    @cached_property
+    def header(self) -> Header:
+        return header_message(self.frame.stamp_ns, self.frame_id)
+
+    @cached_property
+    def poses(self) -> list[PoseMessage]:
+        """Each head in `frame_id`."""
+        poses = [Pose(head.position, head.rotation) for head in self.heads]
+        if self.frame.camera_pose is not None:
+            origin, axes = self.frame.camera_pose
+            poses = [Pose(axes @ pose.position + origin, axes @ pose.rotation) for pose in poses]
+        return list(map(pose_message, poses))

@@ -1,0 +1,32 @@
+"""The TF frames `head` and `head_<id>`."""
+
+from contextlib import ExitStack
+
+from rclpy.node import Node
+from tf2_msgs.msg import TFMessage
+
+from headpose_ros.node.messages import transform_message
+from headpose_ros.node.outputs.sighting import Sighting
+from headpose_ros.node.outputs.topic import Topic
+
+
+def prefixed(name: str, node: Node, sighting: Sighting) -> str:
+    """`left/head` for `head`, since all nodes share one TF tree."""
+    prefix = (sighting.settings.frame_prefix or node.get_namespace()).strip("/")
+    return f"{prefix}/{name}" if prefix else name
+
+
+class TfFrames:
+    def __init__(self, node: Node, resources: ExitStack) -> None:
+        self._node = node
+        self.topic = Topic(node, TFMessage, "/tf", resources, depth=100)
+
+    def publish(self, sighting: Sighting) -> None:
+        if not (sighting.heads and sighting.frame_id and self.topic.wanted):
+            return
+        names = ["head", *(f"head_{head.id}" for head in sighting.heads)]
+        transforms = [
+            transform_message(sighting.header, prefixed(name, self._node, sighting), pose)
+            for name, pose in zip(names, [sighting.poses[0], *sighting.poses], strict=True)
+        ]
+        self.topic.publish(TFMessage(transforms=transforms))

@@ -1,0 +1,26 @@
+"""A publisher that knows whether anyone listens."""
+
+from contextlib import ExitStack
+
+from rclpy.node import Node
+from rclpy.publisher import Publisher, PublisherEventCallbacks
+
+
+class Topic:
+    """Reliable, which suits every subscriber. It lasts until `resources` is closed."""
+
+    def __init__(
+        self, node: Node, kind: type, name: str, resources: ExitStack | None = None, depth: int = 10
+    ) -> None:
+        # rclpy's QoS event handlers would slow every turn of the executor.
+        no_events = PublisherEventCallbacks(use_default_callbacks=False)
+        self._publisher: Publisher = node.create_publisher(
+            kind, name, depth, event_callbacks=no_events
+        )
+        self.publish = self._publisher.publish
+        if resources is not None:
+            resources.callback(node.destroy_publisher, self._publisher)
+
+    @property
+    def wanted(self) -> bool:
+        return self._publisher.get_subscription_count() > 0

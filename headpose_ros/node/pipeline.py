@@ -1,0 +1,70 @@
+"""What a configured node holds: images go through the tracker to the outputs."""
+
+from contextlib import ExitStack
+
+from rclpy.node import Node
+
+from headpose_ros.formats.rvl import decode_rvl
+from headpose_ros.node.depth_input import DepthInput
+from headpose_ros.node.fixed_frame import FixedFrame
+from headpose_ros.node.health import Health
+from headpose_ros.node.outputs.catalogue import create_outputs
+from headpose_ros.node.outputs.sighting import Sighting
+from headpose_ros.recordings.frame import Frame
+from headpose_ros.tracking.camera import Camera
+from headpose_ros.tracking.settings import Settings
+from headpose_ros.tracking.tracker import HeadTracker
+
+_UNTIL_CAMERA_INFO = Camera(fx=615, fy=615, cx=319.5, cy=239.5, width=640, height=480)
+
+
+class Pipeline:
+    """Loads and warms everything. Closing `resources` frees it."""
+
+    def __init__(
+        self, node: Node, settings: Settings, health: Health, resources: ExitStack
+    ) -> None:
+        self._node, self._settings, self._health = node, settings, health
+        self._tracker = HeadTracker(_UNTIL_CAMERA_INFO, settings)
+        decode_rvl(bytes([0, 0, 0, 0x10]), 1, 1)  # compiles it
+        self._outputs = create_outputs(node, settings, self._tracker, resources)
+        self._inputs: list[DepthInput | FixedFrame] = []
+        self._source: tuple[Camera, str] | None = None
+        resources.callback(self.stop)
+
+    @property
+    def running(self) -> bool:
+        return bool(self._inputs)
+
+    def start(self, settings: Settings) -> None:
+        """Subscribe."""
+        self._settings = settings
+        deliver = self._process
+        if settings.fixed_frame:
+            fixed_frame = FixedFrame(self._node, settings, self._health, deliver)
+            self._inputs.append(fixed_frame)
+            deliver = fixed_frame.offer
+        self._inputs.append(DepthInput(self._node, settings, self._health, deliver))
+
+    def stop(self) -> None:
+        """Unsubscribe. The next frame starts new tracks."""
+        while self._inputs:
+            self._inputs.pop().close()
+        self._source = None
+
+    def tick(self) -> None:
+        """Do what no message prompts: follow the publishers, and give up on what is late."""
+        for source in self._inputs:
+            source.tick()
+
+    def _process(self, frame: Frame) -> None:
+        if self._source != (frame.camera, frame.frame_id):
+            if self._source is None or self._source[1] != frame.frame_id:
+                self._tracker.reset()
+            self._tracker.reconfigure(frame.camera, self._settings)
+            self._source = (frame.camera, frame.frame_id)
+        heads = self._tracker.update(frame.depth, frame.stamp, frame.camera_pose)
+        sighting = Sighting(frame, heads, self._settings)
+        for output in self._outputs:
+            output.publish(sighting)
+        self._health.answer(frame.stamp_ns, len(heads))

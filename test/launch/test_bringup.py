@@ -1,0 +1,174 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+from ros_rig import OPTICAL, Remote, assert_near, new_namespace, pose_of_transform
+
+from headpose_ros.node.messages import pose_from_message
+from headpose_ros.node.transport import PROFILE_VARIABLES
+
+BRINGUP = ("headpose", "bringup.launch.py")
+
+
+@pytest.fixture
+def plain_environment(monkeypatch, stand_ins):
+    """With the stand-ins, and without the profile that the tests' own node has chosen."""
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(stand_ins), prepend=":")
+    for name in PROFILE_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+
+
+def driver_saw(rig, stand_ins, camera_name):
+    path = stand_ins / "share/realsense2_camera/launch" / camera_name
+    rig.wait(path.exists, "the driver")
+    return json.loads(path.read_text())
+
+
+def assert_ends_cleanly(rig, process):
+    process.ctrl_c()
+    rig.wait(lambda: process.poll() is not None, "launch to end")
+    assert process.returncode == 0
+    assert "finished cleanly" in process.log()
+    assert "Traceback" not in process.log() and "ERROR" not in process.log()
+
+
+def test_tf2_resolves_head_to_the_published_pose_and_ctrl_c_is_clean(rig, launch, scene):
+    from rclpy.time import Time
+    from tf2_ros import Buffer, TransformListener
+
+    buffer = Buffer()
+    rig.callback(TransformListener(buffer, rig.ros).unregister)
+    node = Remote(rig, "", launch(*BRINGUP, "camera:=none"))
+    camera = node.camera(scene)
+    camera.stream(lambda: buffer.can_transform(OPTICAL, "head", Time()))
+    answer = camera.answer()
+    stamp = Time.from_msg(answer.header.stamp)
+    rig.wait(lambda: buffer.can_transform(OPTICAL, "head", stamp))
+
+    resolved = pose_of_transform(buffer.lookup_transform(OPTICAL, "head", stamp))
+    assert_near(resolved, pose_from_message(answer.poses[0]), 1e-9, 1e-6)
+    assert_near(resolved, scene.truth[0])
+    assert_ends_cleanly(rig, node.process)
+
+
+def test_ctrl_c_while_it_starts_is_clean(rig, launch):
+    process = launch(*BRINGUP, "camera:=none")
+    rig.wait(lambda: "process started" in process.log())
+    rig.pause(1.0)
+    assert_ends_cleanly(rig, process)
+
+
+def test_ros2_run_and_the_plain_command(rig, scene):
+    namespace = new_namespace()
+    command = ("ros2", "run", "headpose", "headpose_node", "--ros-args", "-r", f"__ns:={namespace}")
+    node = Remote(rig, namespace, rig.run(*command, start_new_session=True))
+    rig.callback(os.killpg, node.process.pid, 2)  # `ros2 run` does not pass Ctrl-C on
+    node.camera(scene).answer()
+    usage = subprocess.run(["headpose", "--help"], capture_output=True, text=True, check=True)
+    assert "track" in usage.stdout
+
+
+def test_any_source_and_a_parameter_file_as_people_type_it(rig, launch, scene, tmp_path):
+    file = tmp_path / "my robot.yaml"
+    lines = ["headpose:", "  ros__parameters:", "    depth_scale: 1e-3", "    max_heads: 2"]
+    lines += ["    watch_box: [-1, -1, 0.3, 1, 1, 2]", "    autostart: true"]
+    file.write_text("\r\n".join(lines), "utf-8-sig")
+    namespace = new_namespace()
+    arguments = [
+        f"namespace:={namespace}",
+        f"params_file:={file}",
+        "depth_topic:=/oak/stereo/image",
+    ]
+    arguments += ["autostart:=false", "use_sim_time:=True"]
+    node = Remote(rig, namespace, launch(*BRINGUP, "camera:=none", *arguments))
+
+    assert node.state() == "unconfigured"
+    assert (node.get("max_heads"), node.get("use_sim_time")) == (2, True)
+    assert node.change("configure", "activate")
+    camera = node.camera(scene, prefix="/oak", topic="stereo/image")
+    assert_near(camera.pose(), scene.truth[0])
+    camera.until_node_says("tracking")  # though no /clock runs
+
+
+def test_a_misspelt_name_in_the_file_fails_configure(rig, launch, tmp_path):
+    (tmp_path / "a.yaml").write_text("/**/headpose: {ros__parameters: {metod: icp, up: north}}")
+    node = Remote(rig, "", launch(*BRINGUP, "camera:=none", f"params_file:={tmp_path}/a.yaml"))
+    rig.wait(lambda: node.says("configure failed", "'metod'", "up must be"))
+
+
+def test_a_missing_driver_gives_one_line(rig, launch):
+    from ament_index_python.packages import get_packages_with_prefixes
+
+    if "realsense2_camera" in get_packages_with_prefixes():
+        pytest.skip("the driver is installed")
+    process = launch(*BRINGUP)
+    rig.wait(lambda: process.poll() is not None)
+    (line,) = (line for line in process.log().splitlines() if not line.startswith("[INFO]"))
+    assert "apt install ros-$ROS_DISTRO-realsense2-camera" in line
+    assert process.returncode != 0
+
+
+def test_by_default_the_driver_gives_aligned_depth(
+    rig, launch, scene, stand_ins, plain_environment
+):
+    node = Remote(rig, "", launch(*BRINGUP))
+    seen = driver_saw(rig, stand_ins, "camera")
+    assert seen["arguments"] == {
+        "camera_namespace": "/camera",
+        "camera_name": "camera",
+        "serial_no": "''",
+        "depth_module.depth_profile": "640x480x30",
+        "depth_module.color_profile": "640x480x30",
+        "rgb_camera.color_profile": "640x480x30",
+        "enable_color": "true",
+        "enable_sync": "true",
+        "align_depth.enable": "true",
+    }
+    (profile,) = filter(None, map(seen["environment"].get, PROFILE_VARIABLES))
+    assert "SHM" in Path(profile).read_text()
+    node.camera(scene, prefix="/camera/camera", topic="aligned_depth_to_color/image_raw").answer()
+
+
+def test_a_second_camera_with_every_option(rig, launch, scene, stand_ins, plain_environment):
+    from headpose_ros.node.transport import PROFILE
+
+    own_profile, driver_file = stand_ins / "own.xml", stand_ins / "driver.yaml"
+    own_profile.write_bytes(PROFILE.read_bytes())
+    driver_file.touch()
+    arguments = ["namespace:=left", "serial_no:=012345678", "profile:=848x480x90", "depth:=native"]
+    arguments += [f"camera_params_file:={driver_file}", "rviz:=true"]
+    process = launch(*BRINGUP, *arguments, env={PROFILE_VARIABLES[0]: str(own_profile)})
+
+    seen = driver_saw(rig, stand_ins, "left_camera")
+    given = seen["arguments"]
+    assert yaml.safe_load(given["serial_no"]) == "012345678"  # as launch_ros will read it
+    assert given["depth_module.depth_profile"] == "848x480x90"
+    assert given["config_file"] == str(driver_file)
+    assert given["align_depth.enable"] == given["enable_color"] == "false"
+    assert [*filter(None, map(seen["environment"].get, PROFILE_VARIABLES))] == [str(own_profile)]
+    node = Remote(rig, "/left", process)
+    node.camera(scene, prefix="/left/left_camera", topic="depth/image_rect_raw").answer()
+
+    rviz = (stand_ins / "lib/rviz2/rviz2.arguments").read_text().split()
+    assert rviz[2:4] == ["-f", "left_camera_link"] and "__ns:=/left" in rviz
+    displays = yaml.safe_load(Path(rviz[1]).read_text())["Visualization Manager"]["Displays"]
+    topics = [display["Topic"]["Value"] for display in displays if "Topic" in display]
+    assert topics and all(rig.ros.count_publishers(f"/left/{topic}") for topic in topics)
+
+
+def test_a_parent_launch_files_namespace_and_environment_reach_the_driver(
+    rig, launch, scene, stand_ins, plain_environment
+):
+    (stand_ins / "share/rviz2/parent.launch.xml").write_text(
+        """<launch><set_env name="ROBOT" value="r2"/><arg name="config_file" default="other"/>
+        <group><push-ros-namespace namespace="robot"/>
+        <include file="$(find-pkg-share headpose)/launch/bringup.launch.py"/></group></launch>"""
+    )
+    node = Remote(rig, "/robot", launch("rviz2", "parent.launch.xml"))
+    seen = driver_saw(rig, stand_ins, "robot_camera")
+    assert seen["environment"]["ROBOT"] == "r2" and "config_file" not in seen["arguments"]
+    topic = "aligned_depth_to_color/image_raw"
+    node.camera(scene, prefix="/robot/robot_camera", topic=topic).answer()

@@ -42,11 +42,11 @@ class Declaration:
         value: Any = fspath(given) if isinstance(given, PathLike) else given
         if kind is tuple and not isinstance(value, str | Mapping) and hasattr(value, "__len__"):
             value = tuple(value)
-        is_of_kind = isinstance(value, _KINDS[kind][0]) and isinstance(value, bool) == (
-            kind is bool
-        )
+        value = {choice.lower(): choice for choice in self.choices}.get(str(value).lower(), value)
+        is_of_kind = isinstance(value, _KINDS[kind][0])
         valid = (
             is_of_kind
+            and isinstance(value, bool) == (kind is bool)  # to Python, True is a number too
             and (kind is not tuple or all(map(_is_finite_number, value)))
             and (not self.choices or value in self.choices)
             and (not self.limits or self.limits[0] <= value <= self.limits[1])

@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[2]
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("method", "Fusion"),
+        ("method", "fused"),
         ("max_heads", 0),
         ("max_heads", 2.0),
         ("max_heads", True),
@@ -40,6 +40,12 @@ def test_values_are_taken_as_python_users_pass_them():
         watch_box=(0.0, 1, 2, 3, 4, 5), max_heads=2, max_age=1.0, model_folder="m"
     )
     assert type(given.max_age) is float and type(given.max_heads) is int
+
+
+def test_a_choice_may_be_in_any_case():
+    assert Settings(method="PnP", image_transport="compresseddepth") == Settings(
+        method="pnp", image_transport="compressedDepth"
+    )
 
 
 def test_a_misspelt_name_gets_a_hint():

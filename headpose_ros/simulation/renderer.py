@@ -5,10 +5,9 @@ import numpy as np
 from headpose_ros.simulation.mesh import Mesh
 from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.compiled import compiled
+from headpose_ros.tracking.geometry import Vector, cross
 
 NEAR_M = 0.03
-
-Vector = tuple[float, float, float]
 
 
 def render(mesh: Mesh, camera: Camera, offset_m: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
@@ -23,11 +22,6 @@ def render(mesh: Mesh, camera: Camera, offset_m: float = 0.0) -> tuple[np.ndarra
 
 
 @compiled
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@compiled
 def _edges(
     vertices: np.ndarray, triangle: np.ndarray, offset_m: float
 ) -> tuple[Vector, Vector, Vector]:
@@ -36,7 +30,7 @@ def _edges(
     a = (vertices[i, 0] - offset_m, vertices[i, 1], vertices[i, 2])
     b = (vertices[j, 0] - offset_m, vertices[j, 1], vertices[j, 2])
     c = (vertices[k, 0] - offset_m, vertices[k, 1], vertices[k, 2])
-    p, q, r = _cross(b, c), _cross(c, a), _cross(a, b)
+    p, q, r = cross(b, c), cross(c, a), cross(a, b)
     volume = a[0] * p[0] + a[1] * p[1] + a[2] * p[2]
     s = 1 / volume if abs(volume) > 1e-16 else 0.0
     return (

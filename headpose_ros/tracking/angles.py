@@ -1,5 +1,6 @@
 """The one definition of yaw, pitch and roll, for topics, files and drawings alike."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,12 @@ class Angles(NamedTuple):
 
 def head_angles(rotation: np.ndarray, ahead: np.ndarray = FACING) -> Angles:
     """How far a head with this rotation has turned from the rotation `ahead`."""
-    roll, pitch, yaw = Rotation.from_matrix(ahead.T @ rotation).as_euler("xyz").tolist()
-    return Angles(yaw, pitch, roll)
+    (xx, xy, _), (yx, yy, _), (zx, zy, zz) = (ahead.T @ rotation).tolist()
+    level = math.hypot(xx, yx)
+    pitch = math.atan2(-zx, level)
+    if level < 1e-9:  # looking straight up or down, yaw and roll are one turn
+        return Angles(math.atan2(-xy, yy), pitch, 0.0)
+    return Angles(math.atan2(yx, xx), pitch, math.atan2(zy, zz))
 
 
 def head_rotation(yaw: float, pitch: float, roll: float, ahead: np.ndarray = FACING) -> np.ndarray:

@@ -18,14 +18,14 @@ _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 @cache
 def _cache_folder(package: Path) -> str:
     """Numba misses an edit to a callee in another file, so the folder is named by all of them."""
-    sources = (path.read_bytes() for path in sorted(package.glob("*.py")))
-    digest = hashlib.sha256(b"".join(text for text in sources if b"@compiled" in text))
+    sources = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return str(Path(numba.config.CACHE_DIR or home / "headpose") / digest.hexdigest()[:16])
 
 
 def compiled(function: Function) -> Function:
-    """Compile on first call. A compiled function calls only those of its own package."""
+    """Compile on first call. A compiled function calls only those of its package or of this one."""
     jitted = numba.njit(fastmath=_FAST_MATH, error_model="numpy", nogil=True)(function)
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = _cache_folder(Path(function.__code__.co_filename).parent)

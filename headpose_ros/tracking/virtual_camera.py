@@ -7,6 +7,7 @@ import numpy as np
 from headpose_ros.tracking.compiled import compiled
 
 NEAREST_M, FARTHEST_M = 0.05, 20.0
+IMAGE_UP = np.array([0.0, -1.0, 0.0])
 
 
 class DepthImage(NamedTuple):

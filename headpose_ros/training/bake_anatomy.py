@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from scipy.spatial.transform import Rotation
 
-from headpose_ros.simulation.anatomy import ANATOMY, align_face
+from headpose_ros.simulation.anatomy import align_face
 from headpose_ros.training.body_poses import random_body_pose, random_hand_pose
 
 HEAD_COUNT, MODE_COUNT, BODY_COUNT, HAND_COUNT = 800, 48, 96, 12
@@ -34,7 +34,7 @@ EXPRESSIONS = (
 ).split()
 
 
-def bake_anatomy(folder: Path, seed: int) -> None:
+def bake_anatomy(path: Path, seed: int) -> None:
     rng = np.random.default_rng(seed)
     model = anny.Anny(
         local_changes="default", facial_actions="all", phenotypes="all", skinning_method="lbs"
@@ -43,7 +43,7 @@ def bake_anatomy(folder: Path, seed: int) -> None:
         arrays = _heads(model, rng) | _bodies(model, rng) | _hands(model, rng)
     for name in ("head_modes", "expressions", "bodies", "hands"):
         arrays[name] = arrays[name].astype(np.float16)
-    np.savez_compressed(folder / ANATOMY, **arrays)
+    np.savez_compressed(path, **arrays)
 
 
 def _heads(model: anny.Anny, rng: np.random.Generator) -> dict:

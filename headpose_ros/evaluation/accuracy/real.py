@@ -1,0 +1,89 @@
+"""The figures that the real recordings are judged by."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from headpose_ros.evaluation.accuracy.runs import track
+from headpose_ros.evaluation.accuracy.scores import Figures
+from headpose_ros.evaluation.metrics import align, biwi_angles, geodesic_rad, pose_errors
+from headpose_ros.recordings.frame import Frame
+from headpose_ros.recordings.reader import read_recording
+from headpose_ros.tracking.camera import Camera
+from headpose_ros.tracking.head import Head
+from headpose_ros.tracking.tracker import HeadTracker
+
+
+def alone(tracker: HeadTracker, frame: Frame) -> Head | None:
+    return track(tracker, [frame]).primary[0]
+
+
+def biwi_sequence(tracker: HeadTracker, data: Path) -> Figures:
+    run = track(tracker, list(read_recording(data / "biwi-restored" / "11")))
+    raw = pose_errors(run.primary, run.truth, biwi_angles)
+    aligned = pose_errors(align(run.primary, run.truth), run.truth, biwi_angles)
+    return {
+        "misses": raw.misses,
+        "aligned MAE °": aligned.mae_deg,
+        "aligned mm": aligned.mean_position_mm,
+        "raw MAE °": raw.mae_deg,
+        "raw within 5° %": 100 * raw.share_within(5),
+    }
+
+
+def biwi_frames(tracker: HeadTracker, data: Path) -> Figures:
+    frames = [frame for name in ("01", "11") for frame in read_recording(data / "biwi" / name)]
+    truths = [frame.truth[0] for frame in frames if frame.truth]
+    raw = pose_errors([alone(tracker, frame) for frame in frames], truths, biwi_angles)
+    worst_deg = np.abs(raw.angles_deg).max()
+    return {"misses": raw.misses, "raw MAE °": raw.mae_deg, "worst axis °": worst_deg}
+
+
+def face_views(folder: Path) -> Iterator[tuple[Frame, np.ndarray]]:
+    """Each view that shows the face, with its rotation from the world."""
+    for name, view in json.loads((folder / "cameras.json").read_text()).items():
+        if view["face_visible"]:
+            depth = np.asarray(cv2.imread(str(folder / name), cv2.IMREAD_UNCHANGED))
+            (fx, fy, cx, cy), (height, width) = view["K"], depth.shape
+            frame = Frame(depth, 0, Camera(fx, fy, cx, cy, width, height))
+            yield frame, np.array(view["world_to_camera"])[:, :3]
+
+
+def eight_views(tracker: HeadTracker, data: Path) -> Figures:
+    views, apart = 0, []
+    for folder in sorted((data / "people" / "eight-views").iterdir()):
+        heads = [(alone(tracker, frame), turn) for frame, turn in face_views(folder)]
+        views += len(heads)
+        if rotations := [turn.T @ head.rotation for head, turn in heads if head]:
+            mean = Rotation.from_matrix(rotations).mean().as_matrix()
+            apart += list(np.degrees(geodesic_rad(np.array(rotations), mean)))
+    return {"found %": 100 * len(apart) / views, "median from mean °": float(np.median(apart))}
+
+
+def turning_round(tracker: HeadTracker, data: Path) -> Figures:
+    run = track(tracker, list(read_recording(data / "people" / "turning-round")))
+    yaw_deg = np.degrees(np.unwrap([head.angles.yaw for head in run.primary if head]))
+    return {
+        "misses": run.primary.count(None),
+        "ids": len({head.id for heads in run.heads for head in heads}),
+        "whole turn °": yaw_deg[-1] - yaw_deg[0],
+        "largest step °": np.abs(np.diff(yaw_deg)).max(),
+    }
+
+
+def no_head(tracker: HeadTracker, data: Path) -> Figures:
+    frames = [f for folder in sorted((data / "no-head").iterdir()) for f in read_recording(folder)]
+    return {"frames": len(frames), "with a head": sum(bool(alone(tracker, f)) for f in frames)}
+
+
+RECORDINGS = {
+    "biwi-restored": biwi_sequence,
+    "biwi frames": biwi_frames,
+    "eight-views": eight_views,
+    "turning-round": turning_round,
+    "no-head": no_head,
+}

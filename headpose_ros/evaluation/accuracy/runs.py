@@ -1,0 +1,78 @@
+"""Films the test scenes, or reads them from a cache, and tracks them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from headpose_ros.evaluation.accuracy.scenes import SCENES, Take
+from headpose_ros.recordings.frame import Frame
+from headpose_ros.simulation.filming import COLOUR_CAMERA
+from headpose_ros.tracking.head import Head, Pose
+from headpose_ros.tracking.head_model import CENTRE_M
+from headpose_ros.tracking.tracker import HeadTracker
+
+SAME_HEAD_M = 0.15
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the tracker reported in each frame of one clip, beside the truth."""
+
+    seconds: np.ndarray  # from the clip's start
+    heads: list[list[Head]]
+    truths: list[tuple[Pose, ...]]
+
+    @property
+    def primary(self) -> list[Head | None]:
+        return [heads[0] if heads else None for heads in self.heads]
+
+    @property
+    def truth(self) -> list[Pose]:
+        return [truths[0] for truths in self.truths]
+
+
+def centre_of(pose: Head | Pose) -> np.ndarray:
+    return pose.position + pose.rotation @ CENTRE_M
+
+
+def head_at(truth: Pose, heads: list[Head]) -> Head | None:
+    near = (h for h in heads if np.linalg.norm(centre_of(h) - centre_of(truth)) < SAME_HEAD_M)
+    return next(near, None)
+
+
+def track(tracker: HeadTracker, frames: list[Frame]) -> Run:
+    tracker.reset()
+    tracker.reconfigure(frames[0].camera, tracker.settings)
+    heads = [tracker.update(frame.depth, frame.stamp) for frame in frames]
+    seconds = np.array([frame.stamp_ns - frames[0].stamp_ns for frame in frames]) / 1e9
+    return Run(seconds, heads, [frame.truth or () for frame in frames])
+
+
+def film(scene: str, identity: int, data: Path, cache: Path | None) -> list[Frame]:
+    """Rendering takes thirty times as long as tracking, hence the cache."""
+    path = cache and cache / f"{scene}-{identity}.npz"
+    if path and path.exists():
+        with np.load(path) as stored:
+            depths = stored["changes"]
+            for before, change in zip(depths, depths[1:], strict=False):
+                change += before
+            rows = zip(
+                depths, stored["stamps"], stored["positions"], stored["rotations"], strict=True
+            )
+            return [
+                Frame(depth, int(stamp), COLOUR_CAMERA, truth=tuple(map(Pose, *truth)))
+                for depth, stamp, *truth in rows
+            ]
+    frames = list(SCENES[scene](Take(data, identity)))
+    if path:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        np.savez_compressed(
+            path.with_suffix(".partial.npz"),
+            changes=np.diff([frame.depth for frame in frames], axis=0, prepend=np.uint16(0)),
+            stamps=[frame.stamp_ns for frame in frames],
+            positions=[[pose.position for pose in frame.truth or ()] for frame in frames],
+            rotations=[[pose.rotation for pose in frame.truth or ()] for frame in frames],
+        )
+        path.with_suffix(".partial.npz").rename(path)
+    return frames

@@ -1,0 +1,74 @@
+"""The networks' part of the work on one head: crop, regress, and fuse the votes by PnP."""
+
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from headpose_ros.tracking import pnp
+from headpose_ros.tracking.crop import Crop, crop_head
+from headpose_ros.tracking.estimate import Estimate, step_between
+from headpose_ros.tracking.regression import PoseRegressor, Reading
+from headpose_ros.tracking.tune import T
+from headpose_ros.tracking.virtual_camera import DepthImage
+
+WELL_AIMED_M = 0.03
+MOST_AIMS = 3
+HOPELESS_LOGIT = -4.0
+DISAGREEMENT_SIGMAS = 1.5
+NEAREST_CENTRE_M = 0.15
+NO_PRIOR = 400.0  # widens a covariance until it only steadies a solve
+
+
+class Sighting(NamedTuple):
+    crop: Crop
+    presence: float  # the logit that this is a head
+    estimate: Estimate  # in the frame of the crop's virtual camera
+
+    @property
+    def centre(self) -> np.ndarray:
+        """In the optical frame."""
+        return self.crop.rotation @ self.estimate.centre
+
+
+class Sighter:
+    def __init__(self, network: Path, keypoints_m: np.ndarray) -> None:
+        self._regressor = PoseRegressor(network)
+        self._keypoints_m = keypoints_m
+
+    def look(
+        self, image: DepthImage, aim: np.ndarray, up: np.ndarray, method: str, acquiring: bool
+    ) -> Sighting | None:
+        """Reads the crop at `aim`, and again for as long as the head lies off the crop's centre."""
+        for attempt in range(MOST_AIMS):
+            if not aim[2] > NEAREST_CENTRE_M:
+                return None
+            crop = crop_head(image, aim, up)
+            reading = self._regressor.read(crop)
+            if not reading.presence > HOPELESS_LOGIT:
+                return None
+            off_m = math.dist(reading.estimate.centre.tolist(), (0, 0, crop.range_m))
+            if off_m < WELL_AIMED_M / (3 if acquiring and attempt == 0 else 1):
+                break
+            aim = crop.rotation @ reading.estimate.centre
+        if method in ("regression", "icp"):
+            return Sighting(crop, reading.presence, reading.estimate)
+        return Sighting(crop, reading.presence, self._with_votes(crop, reading, method, acquiring))
+
+    def _with_votes(self, crop: Crop, reading: Reading, method: str, acquiring: bool) -> Estimate:
+        regressed, covariance = reading.estimate, reading.estimate.covariance
+        votes = pnp.gather_votes(reading.votes)
+        points = pnp.consensus(votes), self._keypoints_m, crop.range_m
+        fused, misfit = pnp.refine(regressed, *points, T["pnp"])
+        if method == "pnp" or acquiring or misfit > DISAGREEMENT_SIGMAS:
+            voted = pnp.ransac_epnp(votes, self._keypoints_m, crop.range_m, covariance * NO_PRIOR)
+            if voted is not None:
+                voted, _ = pnp.refine(voted, *points, 1.0)
+                if method == "pnp":
+                    return voted._replace(covariance=covariance)
+                # Whichever of the two is wrong, the truth is less sure along the way between them.
+                apart = step_between(regressed, voted) * (0, 0, 0, 0.5, 0.5, 0.5)
+                covariance = covariance + np.outer(apart, apart)
+        # Votes and regression come from one network, and so do their errors: nothing is gained.
+        return Estimate(fused.centre, fused.rotation, covariance)

@@ -1,0 +1,39 @@
+"""Runs every stage once, so that no real frame waits for a compiler."""
+
+import numpy as np
+
+from headpose_ros.tracking import pnp
+from headpose_ros.tracking.angles import FACING
+from headpose_ros.tracking.camera import Camera
+from headpose_ros.tracking.crop import crop_head
+from headpose_ros.tracking.detector import Detector
+from headpose_ros.tracking.estimate import Estimate
+from headpose_ros.tracking.head import Pose
+from headpose_ros.tracking.head_model import KEYPOINT_COUNT
+from headpose_ros.tracking.personal_shape import ShapeBasis
+from headpose_ros.tracking.regression import GRID_CELLS
+from headpose_ros.tracking.sighting import Sighter, Sighting
+from headpose_ros.tracking.track import Track
+from headpose_ros.tracking.virtual_camera import DepthImage
+
+
+def warm_up(detector: Detector, sighter: Sighter, basis: ShapeBasis) -> None:
+    """On a wall that is passed off as a head, so that it does not matter what the networks say."""
+    camera = Camera(fx=64, fy=64, cx=31.5, cy=23.5, width=64, height=48)
+    centre, up = np.array([0.0, 0.0, 1.08]), np.array([0.0, -1.0, 0.0])
+    for wall in (np.full((48, 64), 1000, np.uint16), np.ones((48, 64), np.float32)):
+        image = DepthImage.wrap(wall, 0.001, camera.lens)
+        detector.propose(image, camera, up)
+    sighter.look(image, centre, up, "fusion", acquiring=True)
+
+    pose = Estimate(centre, FACING.copy(), 1e-5 * np.eye(6))
+    votes = pnp.gather_votes(np.zeros((3, KEYPOINT_COUNT, GRID_CELLS, GRID_CELLS), np.float32))
+    pnp.refine(pose, pnp.consensus(votes), basis.model.keypoints_m, 1.0, 1.0)
+
+    sighting, still = (
+        Sighting(crop_head(image, centre, up), 0.0, pose),
+        Pose(np.zeros(3), np.eye(3)),
+    )
+    track = Track(0, basis)
+    track.start(sighting, 0.0, still, "fusion")
+    track.follow(sighting, track.predict(0.1, still), 0.1, still, "fusion")

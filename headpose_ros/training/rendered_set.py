@@ -1,0 +1,56 @@
+"""Rendered samples, kept on disk in chunks, so that an interrupted run goes on where it stopped."""
+
+import multiprocessing
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+from tqdm import tqdm
+
+from headpose_ros.simulation.anatomy import Anatomy, load_anatomy
+from headpose_ros.training.samples import FRAME, PATCH, frames, patches
+
+CHUNK = 1000
+KINDS: dict[str, tuple[Callable[[Anatomy, np.random.Generator], Iterator[tuple]], np.dtype]] = {
+    "patches": (patches, PATCH),
+    "frames": (frames, FRAME),
+}
+
+
+class RenderedSet:
+    """`count` samples of one kind, whose content depends on the seed and the anatomy alone."""
+
+    def __init__(
+        self, kind: str, count: int, seed: int, models: Path, work: Path, jobs: int = 1
+    ) -> None:
+        work.mkdir(parents=True, exist_ok=True)
+        chunks = [(i, min(CHUNK, count - i * CHUNK)) for i in range(-(-count // CHUNK))]
+        render = partial(_render_chunk, kind, seed, models, work)
+        with multiprocessing.get_context("spawn").Pool(jobs) as pool:
+            paths = tqdm(pool.imap(render, chunks), f"rendering {kind}", len(chunks), unit="chunk")
+            self._chunks = [np.asarray(np.load(path, mmap_mode="r")) for path in paths]
+        self._count = count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: int) -> np.void:
+        return self._chunks[index // CHUNK][index % CHUNK]
+
+
+def _render_chunk(kind: str, seed: int, models: Path, work: Path, chunk: tuple[int, int]) -> Path:
+    index, size = chunk
+    path = work / f"{kind}-{seed}-{index:04}-{size}.npy"
+    if not path.exists():
+        cv2.setNumThreads(1)
+        source, record = KINDS[kind]
+        rng = np.random.default_rng([seed, list(KINDS).index(kind), index])
+        partial_path = path.with_suffix(".partial.npy")
+        np.save(
+            partial_path, np.array(list(islice(source(load_anatomy(models), rng), size)), record)
+        )
+        partial_path.rename(path)
+    return path

@@ -1,0 +1,128 @@
+"""Renders single training samples: patches for the pose network, frames for the detector."""
+
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+from headpose_ros.simulation.anatomy import Anatomy
+from headpose_ros.simulation.person import Person, random_person
+from headpose_ros.simulation.random_sensor import random_capture
+from headpose_ros.simulation.scenes import Scene, random_scene, seen_from
+from headpose_ros.simulation.sensors import to_millimetres
+from headpose_ros.tracking.camera import Camera
+from headpose_ros.tracking.detector import FOCAL_PX
+from headpose_ros.tracking.head import Pose
+from headpose_ros.tracking.head_model import CENTRE_M
+from headpose_ros.tracking.virtual_camera import IMAGE_UP, DepthImage, look_at, resample
+
+# A patch is wider than a crop, so that each epoch can crop it elsewhere.
+PATCH_M, PATCH_PX = 0.44, 144
+FRAME_SHAPE = (96, 128)
+MOST_HEADS = 4
+VIEWS_PER_PERSON = 5
+
+PATCH = np.dtype(
+    [
+        ("depth_mm", np.uint16, (PATCH_PX, PATCH_PX)),
+        ("range_m", np.float32),  # of the point that the patch is centred on
+        ("present", np.bool_),
+        ("centre", np.float32, 3),
+        ("rotation", np.float32, (3, 3)),
+        ("landmarks", np.float32, (5, 3)),  # in the head frame, from the centre
+    ]
+)
+FRAME = np.dtype(
+    [
+        ("depth_mm", np.uint16, FRAME_SHAPE),
+        ("centres", np.float32, (MOST_HEADS, 3)),  # zeros for no head
+        ("rotations", np.float32, (MOST_HEADS, 3, 3)),
+    ]
+)
+
+Random = np.random.Generator
+
+
+def patches(anatomy: Anatomy, rng: Random) -> Iterator[tuple]:
+    """Records of type `PATCH`. One in five shows no head: an object, or a part of a body."""
+    for people in _casts(anatomy, rng):
+        range_m = float(np.clip(rng.lognormal(np.log(0.95), 0.55), 0.3, rng.uniform(2.5, 3.4)))
+        kind = rng.random()
+        cast = [] if kind < 0.14 else people[: 1 + (rng.random() < 0.1)]
+        scene = random_scene(anatomy, cast, range_m, 0.0, rng)
+        present = kind > 0.2
+        if cast and not present:
+            scene, range_m = _aimed_at_body(scene, rng)
+        half_view = PATCH_M / 2 / range_m
+        most_focal_px = rng.choice([150, 200, 270]) / 2 / half_view
+        capture = random_capture(scene.mesh, (half_view, half_view), most_focal_px, rng)
+        depth = _resampled(*capture, PATCH_PX / 2 / half_view, (PATCH_PX, PATCH_PX))
+        if not present:
+            yield to_millimetres(depth), _behind_surface(depth, range_m), False, 0, np.eye(3), 0
+            continue
+        head, face = scene.heads[0], cast[0].face
+        centre = head.position + head.rotation @ CENTRE_M
+        if visible_share(depth, PATCH_PX / 2 / half_view, centre) > 0.25:
+            landmarks = face.vertices[face.landmarks] - CENTRE_M
+            yield to_millimetres(depth), range_m, True, centre, head.rotation, landmarks
+
+
+def frames(anatomy: Anatomy, rng: Random) -> Iterator[tuple]:
+    """Records of type `FRAME`, as the detector's own virtual camera sees them."""
+    half_view = (FRAME_SHAPE[1] / 2 / FOCAL_PX, FRAME_SHAPE[0] / 2 / FOCAL_PX)
+    for people in _casts(anatomy, rng):
+        cast = people[: rng.choice(5, p=[0.2, 0.4, 0.2, 0.1, 0.1])]
+        range_m = float(np.exp(rng.uniform(np.log(0.3), np.log(3.3))))
+        scene = random_scene(anatomy, cast, range_m, 0.45, rng)
+        capture = random_capture(scene.mesh, half_view, 1.8 * FOCAL_PX, rng)
+        centres, rotations = np.zeros((MOST_HEADS, 3)), np.zeros((MOST_HEADS, 3, 3))
+        for i, (position, rotation) in enumerate(scene.heads):
+            centres[i], rotations[i] = position + rotation @ CENTRE_M, rotation
+        yield to_millimetres(_resampled(*capture, FOCAL_PX, FRAME_SHAPE)), centres, rotations
+
+
+def visible_share(depth: np.ndarray, focal_px: float, centre: np.ndarray) -> float:
+    """How much of a head shows, in the image of a virtual camera."""
+    if centre[2] < 0.15:
+        return 0.0
+    scale = focal_px / centre[2]
+    u, v = centre[:2] * scale + np.array(depth.shape[::-1]) / 2
+    sides = [
+        round(x) for x in (v - 0.08 * scale, v + 0.08 * scale, u - 0.06 * scale, u + 0.06 * scale)
+    ]
+    top, bottom, left, right = (max(side, 0) for side in sides)
+    shown = np.abs(depth[top:bottom, left:right] - centre[2] + 0.04) < 0.1 + 0.03 * centre[2]
+    return shown.sum() / max((sides[1] - sides[0]) * (sides[3] - sides[2]), 1)
+
+
+def _casts(anatomy: Anatomy, rng: Random) -> Iterator[list[Person]]:
+    """Making a person costs as much as a view of one, so each is seen a few times."""
+    people = deque((random_person(anatomy, rng) for _ in range(MOST_HEADS)), MOST_HEADS)
+    while True:
+        people.appendleft(random_person(anatomy, rng))
+        yield from [list(people)] * VIEWS_PER_PERSON
+
+
+def _aimed_at_body(scene: Scene, rng: Random) -> tuple[Scene, float]:
+    """The camera turned to a shoulder, a knee, a hand or whatever else is well clear of a head."""
+    points = scene.mesh.vertices
+    gaps = [
+        np.linalg.norm(points - h.position - h.rotation @ CENTRE_M, axis=1) for h in scene.heads
+    ]
+    odds = (np.min(gaps, axis=0) > 0.24) * (points[:, 2] > 0.2) / (gaps[0] + 0.01) ** 2 + 1e-12
+    target = points[rng.choice(len(points), p=odds / odds.sum())]
+    turned = seen_from(Pose(np.zeros(3), look_at(target, IMAGE_UP)), [scene.mesh], [])
+    return turned, max(float(np.linalg.norm(target)), 0.3)
+
+
+def _behind_surface(depth: np.ndarray, range_m: float) -> float:
+    """Where a head's centre would be, if the middle of the patch were a face."""
+    middle = depth[PATCH_PX // 2 - 12 : PATCH_PX // 2 + 12, PATCH_PX // 2 - 12 : PATCH_PX // 2 + 12]
+    near = middle[np.abs(middle - range_m) < 0.2]
+    return float(np.median(near)) + 0.07 if near.size else range_m
+
+
+def _resampled(
+    depth_mm: np.ndarray, camera: Camera, focal_px: float, shape: tuple[int, int]
+) -> np.ndarray:
+    return resample(*DepthImage.wrap(depth_mm, 0.001, camera.lens), np.eye(3), focal_px, *shape)

@@ -9,7 +9,7 @@ from headpose_ros.node.depth_input import DepthInput
 from headpose_ros.node.fixed_frame import FixedFrame
 from headpose_ros.node.health import Health
 from headpose_ros.node.outputs.catalogue import create_outputs
-from headpose_ros.node.outputs.sighting import Sighting
+from headpose_ros.node.outputs.result import Result
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.settings import Settings
@@ -64,7 +64,7 @@ class Pipeline:
             self._tracker.reconfigure(frame.camera, self._settings)
             self._source = (frame.camera, frame.frame_id)
         heads = self._tracker.update(frame.depth, frame.stamp, frame.camera_pose)
-        sighting = Sighting(frame, heads, self._settings)
+        result = Result(frame, heads, self._settings)
         for output in self._outputs:
-            output.publish(sighting)
+            output.publish(result)
         self._health.answer(frame.stamp_ns, len(heads))

@@ -9,15 +9,15 @@ from headpose_ros.node.outputs.debug_image import DebugImage
 from headpose_ros.node.outputs.markers import Markers
 from headpose_ros.node.outputs.pose_file import PoseFile
 from headpose_ros.node.outputs.poses import Poses, PrimaryPose
+from headpose_ros.node.outputs.result import Result
 from headpose_ros.node.outputs.ros4hri import Ros4Hri
-from headpose_ros.node.outputs.sighting import Sighting
 from headpose_ros.node.outputs.tf_frames import TfFrames
 from headpose_ros.tracking.settings import Settings
 from headpose_ros.tracking.tracker import HeadTracker
 
 
 class Output(Protocol):
-    def publish(self, sighting: Sighting) -> None:
+    def publish(self, result: Result) -> None:
         """Called for every processed frame, also when nobody is in it."""
 
 

@@ -7,7 +7,7 @@ from sensor_msgs.msg import Image
 
 from headpose_ros.drawing import draw_heads
 from headpose_ros.node.messages import header_message, picture_message
-from headpose_ros.node.outputs.sighting import Sighting
+from headpose_ros.node.outputs.result import Result
 from headpose_ros.node.outputs.topic import Topic
 
 
@@ -15,9 +15,9 @@ class DebugImage:
     def __init__(self, node: Node, resources: ExitStack) -> None:
         self._topic = Topic(node, Image, "~/debug_image", resources, depth=1)
 
-    def publish(self, sighting: Sighting) -> None:
+    def publish(self, result: Result) -> None:
         if self._topic.wanted:
-            frame, scale = sighting.frame, sighting.settings.depth_scale
-            picture = draw_heads(frame.depth, frame.camera, sighting.heads, scale)
+            frame, scale = result.frame, result.settings.depth_scale
+            picture = draw_heads(frame.depth, frame.camera, result.heads, scale)
             header = header_message(frame.stamp_ns, frame.frame_id)
             self._topic.publish(picture_message(header, picture))

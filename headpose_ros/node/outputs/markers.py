@@ -12,7 +12,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from headpose_ros.drawing import AXIS_COLOURS, AXIS_LENGTH_M
 from headpose_ros.node.messages import header_message
-from headpose_ros.node.outputs.sighting import Sighting
+from headpose_ros.node.outputs.result import Result
 from headpose_ros.node.outputs.tf_frames import prefixed
 from headpose_ros.node.outputs.topic import Topic
 from headpose_ros.tracking.tracker import HeadTracker
@@ -30,23 +30,23 @@ class Markers:
         self._topic = Topic(node, MarkerArray, "~/markers", resources)
         self._sent_at: dict[int, float] = {}
 
-    def publish(self, sighting: Sighting) -> None:
+    def publish(self, result: Result) -> None:
         if not self._topic.wanted:
             self._sent_at.clear()
             return
-        ids = [head.id for head in sighting.heads]
+        ids = [head.id for head in result.heads]
         markers = []
         for lost in self._sent_at.keys() - ids:
             del self._sent_at[lost]
             markers += [
-                Marker(header=sighting.header, ns=part, id=lost, action=Marker.DELETE)
+                Marker(header=result.header, ns=part, id=lost, action=Marker.DELETE)
                 for part in ("head", "axes")
             ]
         due = [i for i in ids if monotonic() - self._sent_at.get(i, -np.inf) > _REFRESH_S]
         for head_id in due[:1]:  # one a frame, so that a crowd does not hold up the next pose
             self._sent_at[head_id] = monotonic()
-            frame_id = prefixed(f"head_{head_id}", self._node, sighting)
-            header = header_message(sighting.frame.stamp_ns, frame_id)
+            frame_id = prefixed(f"head_{head_id}", self._node, result)
+            header = header_message(result.frame.stamp_ns, frame_id)
             markers += [self._mesh(header, head_id), _axes(header, head_id)]
         if markers:
             self._topic.publish(MarkerArray(markers=markers))

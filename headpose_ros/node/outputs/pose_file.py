@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from headpose_ros.formats.pose_csv import PoseRow, pose_file
-from headpose_ros.node.outputs.sighting import Sighting
+from headpose_ros.node.outputs.result import Result
 
 
 class PoseFile:
@@ -13,8 +13,8 @@ class PoseFile:
     def __init__(self, path: str, resources: ExitStack) -> None:
         self._writer = resources.enter_context(pose_file(Path(path).expanduser()))
 
-    def publish(self, sighting: Sighting) -> None:
-        frame = sighting.frame
-        for head in sighting.heads:
-            row = PoseRow.of(head, frame.stamp_ns, sighting.frame_id, frame.camera_pose)
+    def publish(self, result: Result) -> None:
+        frame = result.frame
+        for head in result.heads:
+            row = PoseRow.of(head, frame.stamp_ns, result.frame_id, frame.camera_pose)
             self._writer.write(row)

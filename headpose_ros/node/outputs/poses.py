@@ -6,7 +6,7 @@ import numpy as np
 from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovariance, PoseWithCovarianceStamped
 from rclpy.node import Node
 
-from headpose_ros.node.outputs.sighting import Sighting
+from headpose_ros.node.outputs.result import Result
 from headpose_ros.node.outputs.topic import Topic
 
 
@@ -19,20 +19,18 @@ class PrimaryPose:
             node, PoseWithCovarianceStamped, "~/pose_with_covariance", resources
         )
 
-    def publish(self, sighting: Sighting) -> None:
-        if not sighting.heads:
+    def publish(self, result: Result) -> None:
+        if not result.heads:
             return
         if self._plain.wanted:
-            self._plain.publish(PoseStamped(header=sighting.header, pose=sighting.poses[0]))
+            self._plain.publish(PoseStamped(header=result.header, pose=result.poses[0]))
         if self._uncertain.wanted:
-            covariance = sighting.heads[0].covariance
-            if sighting.frame.camera_pose is not None:
-                axes = np.kron(np.eye(2), sighting.frame.camera_pose.rotation)
+            covariance = result.heads[0].covariance
+            if result.frame.camera_pose is not None:
+                axes = np.kron(np.eye(2), result.frame.camera_pose.rotation)
                 covariance = axes @ covariance @ axes.T
-            pose = PoseWithCovariance(
-                pose=sighting.poses[0], covariance=covariance.ravel().tolist()
-            )
-            self._uncertain.publish(PoseWithCovarianceStamped(header=sighting.header, pose=pose))
+            pose = PoseWithCovariance(pose=result.poses[0], covariance=covariance.ravel().tolist())
+            self._uncertain.publish(PoseWithCovarianceStamped(header=result.header, pose=pose))
 
 
 class Poses:
@@ -41,6 +39,6 @@ class Poses:
     def __init__(self, node: Node, resources: ExitStack) -> None:
         self._topic = Topic(node, PoseArray, "~/poses", resources)
 
-    def publish(self, sighting: Sighting) -> None:
+    def publish(self, result: Result) -> None:
         if self._topic.wanted:
-            self._topic.publish(PoseArray(header=sighting.header, poses=sighting.poses))
+            self._topic.publish(PoseArray(header=result.header, poses=result.poses))

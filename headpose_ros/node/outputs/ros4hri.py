@@ -8,7 +8,7 @@ from rclpy.node import Node
 from tf2_msgs.msg import TFMessage
 
 from headpose_ros.node.messages import header_message, transform_message
-from headpose_ros.node.outputs.sighting import Sighting
+from headpose_ros.node.outputs.result import Result
 from headpose_ros.node.outputs.tf_frames import prefixed
 from headpose_ros.node.outputs.topic import Topic
 
@@ -29,16 +29,16 @@ class Ros4Hri:
         self._node, self._tf, self._ids_list = node, tf, IdsList
         self._tracked = Topic(node, IdsList, "/humans/faces/tracked", resources)
 
-    def publish(self, sighting: Sighting) -> None:
+    def publish(self, result: Result) -> None:
         # Consumers build topic names from an id, so it is one word that starts with a letter.
-        names = (prefixed(f"h{head.id}", self._node, sighting) for head in sighting.heads)
+        names = (prefixed(f"h{head.id}", self._node, result) for head in result.heads)
         ids = [re.sub(r"\W", "_", name) for name in names]
-        if ids and sighting.frame_id and self._tf.wanted:
+        if ids and result.frame_id and self._tf.wanted:
             transforms = []
-            for face_id, pose in zip(ids, sighting.poses, strict=True):
-                face = header_message(sighting.frame.stamp_ns, f"face_{face_id}")
-                transforms.append(transform_message(sighting.header, face.frame_id, pose))
+            for face_id, pose in zip(ids, result.poses, strict=True):
+                face = header_message(result.frame.stamp_ns, f"face_{face_id}")
+                transforms.append(transform_message(result.header, face.frame_id, pose))
                 transforms.append(transform_message(face, f"gaze_{face_id}", _GAZE_IN_FACE))
             self._tf.publish(TFMessage(transforms=transforms))
         if self._tracked.wanted:
-            self._tracked.publish(self._ids_list(header=sighting.header, ids=ids))
+            self._tracked.publish(self._ids_list(header=result.header, ids=ids))

@@ -6,13 +6,13 @@ from rclpy.node import Node
 from tf2_msgs.msg import TFMessage
 
 from headpose_ros.node.messages import transform_message
-from headpose_ros.node.outputs.sighting import Sighting
+from headpose_ros.node.outputs.result import Result
 from headpose_ros.node.outputs.topic import Topic
 
 
-def prefixed(name: str, node: Node, sighting: Sighting) -> str:
+def prefixed(name: str, node: Node, result: Result) -> str:
     """`left/head` for `head`, since all nodes share one TF tree."""
-    prefix = (sighting.settings.frame_prefix or node.get_namespace()).strip("/")
+    prefix = (result.settings.frame_prefix or node.get_namespace()).strip("/")
     return f"{prefix}/{name}" if prefix else name
 
 
@@ -21,12 +21,12 @@ class TfFrames:
         self._node = node
         self.topic = Topic(node, TFMessage, "/tf", resources, depth=100)
 
-    def publish(self, sighting: Sighting) -> None:
-        if not (sighting.heads and sighting.frame_id and self.topic.wanted):
+    def publish(self, result: Result) -> None:
+        if not (result.heads and result.frame_id and self.topic.wanted):
             return
-        names = ["head", *(f"head_{head.id}" for head in sighting.heads)]
+        names = ["head", *(f"head_{head.id}" for head in result.heads)]
         transforms = [
-            transform_message(sighting.header, prefixed(name, self._node, sighting), pose)
-            for name, pose in zip(names, [sighting.poses[0], *sighting.poses], strict=True)
+            transform_message(result.header, prefixed(name, self._node, result), pose)
+            for name, pose in zip(names, [result.poses[0], *result.poses], strict=True)
         ]
         self.topic.publish(TFMessage(transforms=transforms))

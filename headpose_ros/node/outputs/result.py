@@ -13,7 +13,7 @@ from headpose_ros.tracking.settings import Settings
 
 
 @dataclass
-class Sighting:
+class Result:
     """Messages that several outputs share are built once, and only if one asks."""
 
     frame: Frame

@@ -18,7 +18,9 @@ from headpose_ros.recordings.recording import Recording
 from headpose_ros.recordings.topics import decode, find_depth_topic, find_info_topic, first_message
 from headpose_ros.recordings.transforms import TransformTree
 
-_MAX_WAITING_FRAMES = 45  # half a second at 90 Hz, for a transform or camera_info recorded late
+# How long an image waits for a transform or a camera_info that was recorded after it.
+_MAX_WAIT_NS = 2 * 10**9
+_MAX_WAITING_FRAMES = 45
 
 
 class _NoTransform(ValueError):
@@ -92,7 +94,9 @@ class _Joiner:
                     self._tree.add(transform, static=topic.endswith("_static"))
             while waiting:
                 item = self._frame(*waiting[0])
-                if isinstance(item, ValueError) and len(waiting) <= _MAX_WAITING_FRAMES:
+                waited_ns = stamp_ns(waiting[-1][0]) - stamp_ns(waiting[0][0])
+                may_wait = 0 <= waited_ns < _MAX_WAIT_NS and len(waiting) <= _MAX_WAITING_FRAMES
+                if isinstance(item, ValueError) and may_wait:
                     break
                 waiting.popleft()
                 yield item

@@ -14,6 +14,7 @@ from headpose_ros.formats.stamps import stamp_ns
 from headpose_ros.tracking.head import Pose
 
 _HISTORY_NS = 10 * 10**9  # as long as tf2's
+_DISORDER_NS = 500_000_000  # how far out of order transforms may come on one clock
 _Transform = tuple[float, ...]  # x, y, z, qx, qy, qz, qw: cheap, since most are never asked for
 
 
@@ -36,13 +37,17 @@ class _Link:
         self._transforms: list[_Transform] = []
 
     def add(self, stamp: int, transform: _Transform) -> None:
-        if self.static or (self._stamps and stamp < self._stamps[-1] - _HISTORY_NS):
-            self._stamps, self._transforms = [], []  # replaced, or the clock was reset
+        if self.static or self.is_ahead_of(stamp):
+            self._stamps, self._transforms = [], []
         place = bisect_left(self._stamps, stamp)
         end = place + (self._stamps[place : place + 1] == [stamp])
         self._stamps[place:end], self._transforms[place:end] = [stamp], [transform]
         expired = bisect_left(self._stamps, self._stamps[-1] - _HISTORY_NS)
         del self._stamps[:expired], self._transforms[:expired]
+
+    def is_ahead_of(self, stamp: int) -> bool:
+        """Whether the clock must have gone back, for this stamp to come now."""
+        return not self.static and bool(self._stamps) and stamp < self._stamps[-1] - _DISORDER_NS
 
     def at(self, stamp: int) -> Pose | None:
         after = 0 if self.static else bisect_left(self._stamps, stamp)
@@ -73,9 +78,11 @@ class TransformTree:
             link = self._links[child] = _Link(parent, static)
         link.add(stamp_ns(stamped), numbers)
 
-    def forget_moving(self) -> None:
-        """For when time has gone back. Static transforms stay, since they are sent only once."""
-        self._links = {name: link for name, link in self._links.items() if link.static}
+    def forget_future(self, stamp: int) -> None:
+        """For when time has gone back to `stamp`. Transforms that have already followed it stay."""
+        self._links = {
+            name: link for name, link in self._links.items() if not link.is_ahead_of(stamp)
+        }
 
     def lookup(self, fixed_frame: str, frame: str, stamp: int) -> Pose:
         """The pose of `frame` in `fixed_frame`, or a ValueError that says what is lacking."""

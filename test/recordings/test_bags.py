@@ -185,6 +185,12 @@ def test_frames_that_outlast_tf_are_left_out_and_counted(bag, caplog):
     assert "left out 2 of 12 frames" in caplog.text
 
 
+def test_a_slow_camera_does_not_wait_until_its_transforms_expire(bag):
+    frames = [replace(frame, stamp_ns=n * 10**9) for n, frame in enumerate(make_frames(20))]
+    found = read_recording(save_ros2(bag, messages_of(frames)[1:]), fixed_frame="world")
+    assert_same(found, frames[1:], with_poses=True)
+
+
 @pytest.mark.parametrize(
     ("messages", "cause"), [(MESSAGES, "'map'; it has eye, world"), (WITHOUT_TF, "no /tf")]
 )

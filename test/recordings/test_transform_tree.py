@@ -34,11 +34,11 @@ def test_a_path_goes_up_one_branch_and_down_another(seed):
 
 def test_interpolation_takes_the_short_way_and_never_extrapolates():
     tree = TransformTree()
-    add(tree, "world", "eye", turned(-170, x=4), 5 * SECOND)
-    add(tree, "world", "eye", turned(170), 1 * SECOND)
-    found = tree.lookup("world", "eye", 2 * SECOND)
+    add(tree, "world", "eye", turned(-170, x=4), 500)
+    add(tree, "world", "eye", turned(170), 100)
+    found = tree.lookup("world", "eye", 200)
     np.testing.assert_allclose(matrix(found), matrix(turned(175, x=1)), atol=1e-12)
-    for stamp in (SECOND - 1, 5 * SECOND + 1):
+    for stamp in (99, 501):
         with pytest.raises(ValueError, match="no transform of 'eye' at that time"):
             tree.lookup("world", "eye", stamp)
 
@@ -50,6 +50,20 @@ def test_history_is_bounded_and_restarts_with_the_clock():
         assert tree.lookup("world", "eye", second * SECOND).position[0] == second
         with pytest.raises(ValueError, match="no transform"):
             tree.lookup("world", "eye", (second - 11) * SECOND)
+
+
+def test_a_short_loop_keeps_only_the_transforms_of_its_new_round():
+    tree = TransformTree()
+    add(tree, "world", "mount", turned(0))
+    for child in ("eye", "hand"):
+        add(tree, "mount", child, turned(0), 1 * SECOND)
+        add(tree, "mount", child, turned(0), 3 * SECOND)
+    add(tree, "mount", "eye", turned(0, x=7), 1 * SECOND)
+    tree.forget_future(1 * SECOND)
+    assert tree.lookup("world", "eye", 1 * SECOND).position[0] == 7
+    for child in ("eye", "hand"):
+        with pytest.raises(ValueError, match=child):
+            tree.lookup("world", child, 2 * SECOND)
 
 
 def test_a_transform_that_is_not_finite_is_ignored():

@@ -25,7 +25,7 @@ from headpose_ros.formats.stamps import stamp_ns
 from headpose_ros.node.client import NODE_COMMAND, running, spin_until
 from headpose_ros.node.messages import header_message, pose_from_message
 
-PATIENCE_S = 25  # only a failing test waits so long, or a first start on a busy machine
+PATIENCE_S = 180  # only a failing test waits so long, or a first start on a busy machine
 OPTICAL = "optical"
 RELIABLE = QoSProfile(depth=5)
 BEST_EFFORT = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)

@@ -1,5 +1,6 @@
 """The `headpose_node` executable."""
 
+import gc
 import os
 import signal
 import sys
@@ -49,6 +50,8 @@ def main() -> int:
         executor.add_node(node)
         node.autostart()
         stop.starting = False
+        # A full collection over all that numba has loaded would hold up several frames.
+        gc.freeze()
         while not stop.requested:  # the node's timer ends each wait within a moment
             try:
                 executor.spin_once()

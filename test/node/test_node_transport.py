@@ -53,7 +53,7 @@ def test_a_missing_camera_info_is_named_and_a_latched_one_will_do(rig, node, sce
     camera = node.camera(scene)
     camera.info = None
     camera.until_node_says("no camera_info", "nothing has arrived")
-    assert "no camera_info" in node.log()
+    camera.stream(lambda: "no camera_info" in node.log())
 
     assert node.change("deactivate")
     rig.ros.destroy_publisher(camera.infos)

@@ -4,18 +4,15 @@ from contextlib import ExitStack
 
 from rclpy.node import Node
 
-from headpose_ros.formats.rvl import decode_rvl
 from headpose_ros.node.depth_input import DepthInput
 from headpose_ros.node.fixed_frame import FixedFrame
 from headpose_ros.node.health import Health
+from headpose_ros.node.loading import load_tracker
 from headpose_ros.node.outputs.catalogue import create_outputs
 from headpose_ros.node.outputs.result import Result
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.settings import Settings
-from headpose_ros.tracking.tracker import HeadTracker
-
-_UNTIL_CAMERA_INFO = Camera(fx=615, fy=615, cx=319.5, cy=239.5, width=640, height=480)
 
 
 class Pipeline:
@@ -25,8 +22,7 @@ class Pipeline:
         self, node: Node, settings: Settings, health: Health, resources: ExitStack
     ) -> None:
         self._node, self._settings, self._health = node, settings, health
-        self._tracker = HeadTracker(_UNTIL_CAMERA_INFO, settings)
-        decode_rvl(bytes([0, 0, 0, 0x10]), 1, 1)  # compiles it
+        self._tracker = load_tracker(settings, node.get_logger().info)
         self._outputs = create_outputs(node, settings, self._tracker, resources)
         self._inputs: list[DepthInput | FixedFrame] = []
         self._source: tuple[Camera, str] | None = None

@@ -1,0 +1,47 @@
+import json
+import re
+import shutil
+
+import pytest
+
+
+def overall(result):
+    assert result.status == 0, result.err
+    return json.loads(result.out)["overall"]
+
+
+def test_a_simulated_bag_is_scored_against_its_own_truth(headpose, bag):
+    figures = overall(headpose("eval", bag, "--json"))
+    assert (figures["frames"], figures["misses"]) == (30, 0)
+    assert 0 < figures["aligned"]["geodesic_deg"] < figures["raw"]["geodesic_deg"] < 8
+    assert overall(headpose("eval", bag, "--json", "--method", "regression")) != figures
+    assert overall(headpose("eval", bag, "--json", "--each-frame-alone")) != figures
+
+
+def test_the_tracker_scores_perfectly_against_itself(headpose, bag, tmp_path):
+    poses, fixed = tmp_path / "poses.csv", ["--fixed-frame", "world"]
+    headpose("track", bag, "-o", poses, *fixed)
+    figures = overall(headpose("eval", bag, "--json", "--truth", poses, *fixed))
+    assert figures["raw"]["geodesic_deg"] < 0.001
+    assert figures["aligned"]["position_mm"] < 0.01
+
+
+def test_the_report_stands_alone_and_names_stay_text(headpose, bag, tmp_path):
+    named = shutil.copytree(bag, tmp_path / "<script>")
+    result = headpose("eval", named, "--report", tmp_path / "report.html")
+    assert result.out.splitlines()[1].split()[:4] == ["<script>", "30", "0", "raw"]
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert re.findall(r'src="(\w+):', page) == ["data"] * 8
+    assert "<script>" not in page
+
+
+def test_a_recording_without_truth_asks_for_it(headpose, bag):
+    result = headpose("eval", next(bag.glob("*.mcap")))
+    assert (result.status, "--truth" in result.err) == (2, True)
+
+
+def test_the_original_biwi_frames_each_alone(headpose, data):
+    result = headpose("eval", data / "biwi", "--each-frame-alone", "--json")
+    sequences = json.loads(result.out)["sequences"]
+    assert {name: one["frames"] for name, one in sequences.items()} == {"01": 4, "11": 3}
+    assert overall(result)["raw"]["within_10_deg"] == pytest.approx(1)

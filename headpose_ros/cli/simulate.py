@@ -49,26 +49,12 @@ def scene_frames(arguments: Namespace) -> "Iterator[Frame]":
 
 def run(arguments: Namespace) -> int:
     from headpose_ros.formats.output import whole_or_nothing
-    from headpose_ros.formats.pose_csv import PoseRow, pose_file
-    from headpose_ros.recordings.bag_writer import write_bag
-    from headpose_ros.recordings.reader import TRUTH_FILE
-    from headpose_ros.tracking.angles import head_angles
+    from headpose_ros.recordings.bag_writer import write_bag_with_truth
 
     if arguments.output.exists():
         raise ValueError(f"{arguments.output} exists already")
-    clip = scene_frames(arguments)
-    truth = []
-
-    def frames() -> "Iterator[Frame]":
-        for frame in with_progress(clip, round(arguments.seconds * _RATE_HZ), "rendering"):
-            for person, pose in enumerate(frame.truth or (), start=1):
-                angles = head_angles(pose.rotation)
-                truth.append(PoseRow(frame.stamp_ns, frame.frame_id, person, pose, angles, 1.0))
-            yield frame
-
+    total = round(arguments.seconds * _RATE_HZ)
+    frames = with_progress(scene_frames(arguments), total, "rendering")
     with whole_or_nothing(arguments.output) as folder:
-        write_bag(folder, frames())
-        with pose_file(folder / TRUTH_FILE) as poses:
-            for row in truth:
-                poses.write(row)
+        write_bag_with_truth(folder, frames)
     return 0

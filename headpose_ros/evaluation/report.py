@@ -87,8 +87,8 @@ def _error_against_pose(score: Score) -> Figure:
 def _worst_frames(score: Score, frames: Iterable[Frame], depth_scale: float) -> list[str]:
     """The largest errors, after as many misses as fill half the places."""
     errors = score.aligned.geodesic_deg
-    misses = np.flatnonzero(np.isnan(errors))[: _WORST_FRAMES // 2].tolist()
-    largest = [row for row in np.argsort(-errors).tolist() if not np.isnan(errors[row])]
+    misses = _spread_out(np.flatnonzero(np.isnan(errors)), len(errors))[: _WORST_FRAMES // 2]
+    largest = _spread_out(np.argsort(-errors)[: score.aligned.found.sum()], len(errors))
     rows = {score.frame_numbers[row]: row for row in (misses + largest)[:_WORST_FRAMES]}
     figures = {}
     for number, frame in zip(range(max(rows) + 1), frames, strict=False):
@@ -99,6 +99,15 @@ def _worst_frames(score: Score, frames: Iterable[Frame], depth_scale: float) -> 
             caption = f"frame {number}, {frame.stamp - score.stamps[0]:.2f} s: {verdict}"
             figures[number] = f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
     return [figures[number] for number in rows]
+
+
+def _spread_out(rows: np.ndarray, row_count: int) -> list[int]:
+    """The first of these rows that are not near an earlier one, which would look the same."""
+    chosen: list[int] = []
+    for row in rows.tolist():
+        if all(abs(row - other) > row_count // 50 for other in chosen):
+            chosen.append(row)
+    return chosen
 
 
 def _close_up(frame: Frame, truth: Pose, estimate: Pose | None, depth_scale: float) -> np.ndarray:

@@ -19,7 +19,8 @@ _MAX_RANGE_M = 20.0
 class TruthFile:
     """Each id in the file is one person."""
 
-    def __init__(self, path: Path, fixed_frame: str = "") -> None:
+    def __init__(self, path: Path, fixed_frame: str = "", max_gap_ns: int = _MAX_GAP_NS) -> None:
+        self._max_gap_ns = max_gap_ns
         self._path = path
         self._fixed_frame = fixed_frame
         self._table = table = read_poses(path)
@@ -53,7 +54,7 @@ class TruthFile:
         rounding_ns = min(self._table.stamp_error_ns, 5 * _SAME_INSTANT_NS)
         if abs(offsets[nearest]) <= max(_SAME_INSTANT_NS, rounding_ns):
             return poses[nearest]
-        if len(poses) == 2 and offsets[1] - offsets[0] <= _MAX_GAP_NS:
+        if len(poses) == 2 and offsets[1] - offsets[0] <= self._max_gap_ns:
             return interpolate(poses[0], poses[1], offsets[0] / (offsets[0] - offsets[1]))
         return None
 

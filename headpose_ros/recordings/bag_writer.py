@@ -8,8 +8,11 @@ import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.formats.pose_csv import PoseRow, pose_file
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.message_types import CAMERA_INFO, IMAGE, TF_MESSAGE, typestore
+from headpose_ros.recordings.reader import TRUTH_FILE
+from headpose_ros.tracking.angles import head_angles
 from headpose_ros.tracking.head import Pose
 
 DEPTH_TOPIC = "/depth/image"
@@ -28,6 +31,23 @@ def write_bag(path: Path, frames: Iterable[Frame]) -> None:
                 if topic not in connections:
                     connections[topic] = writer.add_connection(topic, kind, typestore=store)
                 writer.write(connections[topic], frame.stamp_ns, store.serialize_cdr(message, kind))
+
+
+def write_bag_with_truth(path: Path, frames: Iterable[Frame]) -> None:
+    """The same, with the frames' true poses in a pose file in the bag's folder."""
+    rows = []
+
+    def noting_truth() -> Iterator[Frame]:
+        for frame in frames:
+            for person, pose in enumerate(frame.truth or (), start=1):
+                angles = head_angles(pose.rotation)
+                rows.append(PoseRow(frame.stamp_ns, frame.frame_id, person, pose, angles, 1.0))
+            yield frame
+
+    write_bag(path, noting_truth())
+    with pose_file(path / TRUTH_FILE) as poses:
+        for row in rows:
+            poses.write(row)
 
 
 def frame_messages(frame: Frame) -> Iterator[tuple[str, Any]]:

@@ -16,16 +16,19 @@ from headpose_ros.recordings.transforms import interpolate
 from headpose_ros.tracking.head import Head, Pose
 from headpose_ros.tracking.settings import Settings
 
+LABELS_SUFFIX = ".labels.csv"
 PASSES = 3
-MAX_DISAGREEMENT_DEG = 3.0
+MAX_DISAGREEMENT_DEG = 4.0
 MAX_DISAGREEMENT_M = 0.01
-MAX_DEVIATION_DEG = 5.0  # by the tracker's own covariance, about its least certain axis
+MAX_DEVIATION_DEG = 8.0  # by the tracker's own covariance, about its least certain axis
 MIN_CONFIDENCE = 0.8
 
 
 def labels_file(recording: Path) -> Path:
     """Where a recording's labels are kept: beside it, since it may be one file."""
-    return Path(f"{recording.resolve() if recording.name in ('', '..') else recording}.labels.csv")
+    return Path(
+        f"{recording.resolve() if recording.name in ('', '..') else recording}{LABELS_SUFFIX}"
+    )
 
 
 def label_frames(

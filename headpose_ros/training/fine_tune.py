@@ -1,0 +1,104 @@
+"""Trains the pose network further, on labelled frames of one camera mixed with rendered ones."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from headpose_ros.recordings.frame import Frame
+from headpose_ros.simulation.sensors import to_millimetres
+from headpose_ros.tracking import model_folder
+from headpose_ros.tracking.head_model import CENTRE_M, HeadModel
+from headpose_ros.tracking.settings import Settings
+from headpose_ros.tracking.tracker import UP_IN_IMAGE
+from headpose_ros.tracking.virtual_camera import DepthImage, look_at, resample
+from headpose_ros.training.examples import Example, pose_example
+from headpose_ros.training.export import export, load_pose_network
+from headpose_ros.training.fit import drawing, fit
+from headpose_ros.training.pose_network import pose_loss
+from headpose_ros.training.rendered_set import RenderedSet
+from headpose_ros.training.samples import PATCH, PATCH_M, PATCH_PX
+
+STEPS = 600
+BATCH_SIZE = 64
+RATE = 0.0003
+OWN_SHARE = 0.5  # the rendered rest keeps up what the recordings lack: profiles, hands, hats
+RENDERED_PER_STEP = 6
+HEADLESS_SHARE = 0.25  # or the network would learn that this camera's noise means a head
+CLEAR_OF_HEAD_M = 0.3
+
+
+def fine_tune(
+    frames: Iterable[Frame], settings: Settings, output: Path, steps: int, seed: int, jobs: int = 1
+) -> None:
+    """Write a new model folder, starting from that of `settings`.
+
+    Each frame's `truth` holds the label of its only head.
+    """
+    start = model_folder.open_model_folder(settings.model_folder)
+    landmarks = HeadModel.load(start / model_folder.HEAD_MODEL).landmarks_m
+    network = load_pose_network(start / model_folder.POSE_NETWORK)
+    with TemporaryDirectory() as work:
+        stored = Path(work, "own")  # on disk, since each hour of recordings gives 6 GB
+        with stored.open("wb") as file:
+            for patch in labelled_patches(frames, settings, landmarks, np.random.default_rng(seed)):
+                file.write(np.array(patch, PATCH).tobytes())
+        own = np.asarray(np.memmap(stored, PATCH, "r"))
+        count = RENDERED_PER_STEP * steps
+        rendered = RenderedSet("patches", count, seed, model_folder.SHIPPED, Path(work), jobs)
+        draw_own, draw_rendered = drawing(own, pose_example), drawing(rendered, pose_example)
+
+        def draw(rng: np.random.Generator) -> Example:
+            return draw_own(rng) if rng.random() < OWN_SHARE else draw_rendered(rng)
+
+        fit(network, pose_loss, draw, steps, BATCH_SIZE, seed, rate=RATE)
+
+    output.mkdir()
+    for name in (model_folder.DETECTOR, model_folder.HEAD_MODEL):
+        shutil.copyfile(start / name, output / name)
+    export(network, output / model_folder.POSE_NETWORK)
+    labelled = int(own["present"].sum())
+    model_folder.write_manifest(
+        output, fine_tuned={"frames": labelled, "steps": steps, "seed": seed}
+    )
+
+
+def labelled_patches(
+    frames: Iterable[Frame], settings: Settings, landmarks: np.ndarray, rng: np.random.Generator
+) -> Iterator[tuple]:
+    """Records of type `PATCH`: each frame's head and, now and then, some other part of it."""
+    for frame in frames:
+        image = DepthImage.wrap(frame.depth, settings.depth_scale, frame.camera.lens)
+        up = frame.camera_pose.rotation[2] if frame.camera_pose else UP_IN_IMAGE[settings.up]
+        for position, rotation in frame.truth or ():
+            centre = position + rotation @ CENTRE_M
+            depth_mm, range_m, axes = _patch(image, centre, np.array(up, float))
+            yield depth_mm, range_m, True, (0, 0, range_m), axes.T @ rotation, landmarks
+
+            elsewhere = _somewhere_else(image, frame, centre, rng)
+            if elsewhere is not None and rng.random() < HEADLESS_SHARE:
+                depth_mm, range_m, _ = _patch(image, elsewhere, np.array(up, float))
+                yield depth_mm, range_m, False, 0, np.eye(3), 0
+
+
+def _patch(
+    image: DepthImage, target: np.ndarray, up: np.ndarray
+) -> tuple[np.ndarray, float, np.ndarray]:
+    """What a virtual camera sees of the target, how far off that is, and the camera's axes."""
+    axes, range_m = look_at(target, up), float(np.linalg.norm(target))
+    depth = resample(*image, axes, PATCH_PX * range_m / PATCH_M, PATCH_PX, PATCH_PX)
+    return to_millimetres(depth), range_m, axes
+
+
+def _somewhere_else(
+    image: DepthImage, frame: Frame, centre: np.ndarray, rng: np.random.Generator
+) -> np.ndarray | None:
+    """Where a head's centre would be if a random pixel, clear of the real head, were a face."""
+    row, column = rng.integers(image.pixels.shape)
+    depth_m = float(image.pixels[row, column]) * image.unit_m
+    if not 0.25 < depth_m < 3.5:
+        return None
+    point = np.linalg.solve(frame.camera.matrix, (column, row, 1)) * (depth_m + 0.07)
+    return point if np.linalg.norm(point - centre) > CLEAR_OF_HEAD_M else None

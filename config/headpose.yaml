@@ -49,8 +49,8 @@
     # Also publish REP-155's face and gaze frames and /humans/faces/tracked. Needs hri_msgs.
     ros4hri: false
 
-    # Also save the poses to this CSV file, which is complete once the node is cleaned up or has
-    # ended. Empty saves nothing.
+    # Also save the poses to this CSV file, which is written or replaced when the node is cleaned up
+    # or ends. Empty saves nothing.
     pose_file: ""
 
     # Configure and activate at start, with no lifecycle manager.

@@ -28,14 +28,18 @@ build_message() {
 if [[ -z ${ROS_DISTRO:-} ]]; then
   if ! cmp -s "$root/setup.cfg" "$venv/installed-setup.cfg"; then
     echo "No ROS 2 is sourced: installing one, with headpose, into $venv ..." >&2
-    python3 -m venv "$venv"
-    "$venv/bin/pip" install --quiet --editable "$root[embedded-ros,test]"
+    python3 -m venv "$venv" || exit
+    "$venv/bin/pip" install --quiet --editable "$root[embedded-ros,test]" || exit
     cp "$root/setup.cfg" "$venv/installed-setup.cfg"
   fi
   export PATH=$venv/bin:$PATH
-  build_message tf2_msgs TFMessage
+  build_message tf2_msgs TFMessage || exit
 else
   export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
+  if ! python3 -c 'import cv2, numba, onnxruntime, rosbags, tqdm' 2>/dev/null; then
+    echo "ROS 2 $ROS_DISTRO is sourced, but libraries are missing: see docs/integration.md." >&2
+    exit 1
+  fi
 fi
 
 if [[ ${ROS_DISTRO:-} == humble ]]; then
@@ -43,5 +47,6 @@ if [[ ${ROS_DISTRO:-} == humble ]]; then
 else
   export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST
 fi
+unset ROS_STATIC_PEERS ROS_DISCOVERY_SERVER
 # A domain of our own, so that a robot on this machine never hears the simulated camera.
 export ROS_DOMAIN_ID=$((60 + $$ % 40))

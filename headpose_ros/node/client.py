@@ -9,9 +9,11 @@ from time import monotonic
 from typing import Any
 
 import rclpy
+from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from rclpy.validate_namespace import validate_namespace
 
 from headpose_ros.node.transport import prepare_process
 
@@ -23,6 +25,10 @@ _EXIT_TIMEOUT_S = 20.0
 @contextmanager
 def client_node(name: str, namespace: str = "") -> Iterator[Node]:
     """A node with its executor, in which Ctrl-C is a plain KeyboardInterrupt."""
+    try:
+        validate_namespace(f"/{namespace.removeprefix('/')}")
+    except InvalidNamespaceException as error:
+        raise ValueError(str(error).rstrip(" ^")) from None
     prepare_process()
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)

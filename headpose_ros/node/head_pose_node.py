@@ -82,7 +82,10 @@ class HeadPoseNode(LifecycleNode):
     def _release(self) -> None:
         self._pipeline = None
         self._settings.configured = False
-        self._resources.close()
+        try:
+            self._resources.close()
+        except OSError as error:
+            self.get_logger().error(f"pose_file was not saved: {error}")
         gc.collect()
 
     def _apply_settings(self) -> None:

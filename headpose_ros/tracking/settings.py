@@ -137,8 +137,8 @@ class Settings:
     )
     pose_file: str = _setting(
         "",
-        "Also save the poses to this CSV file, which is complete once the node is cleaned up or "
-        "has ended. Empty saves nothing.",
+        "Also save the poses to this CSV file, which is written or replaced when the node is "
+        "cleaned up or ends. Empty saves nothing.",
         node_only=True,
         read_at_configure=True,
     )

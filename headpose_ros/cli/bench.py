@@ -54,7 +54,7 @@ def run(arguments: Namespace) -> int:
         figures = {row.work: {row.unit: row.value, "met": row.is_met} for row in rows}
         print(json.dumps(figures, indent=2))
     else:
-        print(f"One core of {_processor()}. Times are medians, unless they say mean.")
+        print(f"One core of {_processor()}. A frame's time is the median CPU time, or the mean.")
         print_table([["work", "measured", "ratio", "target", ""], *map(_cells, rows)])
     return 0
 

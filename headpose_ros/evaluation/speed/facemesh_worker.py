@@ -1,7 +1,7 @@
 """Times MediaPipe FaceMesh. Runs as a script in FaceMesh's own venv, without headpose.
 
 Each line of input is a mode and a count. Each line of output is, for that many frames, the
-seconds that they took and whether a face was found.
+CPU seconds that they took and whether a face was found.
 """
 
 import itertools
@@ -25,9 +25,9 @@ def main(pictures_file: str) -> None:
         mode, count = line.split()
         results = []
         for picture in itertools.islice(stream, int(count)):
-            start = time.perf_counter()
+            start = time.process_time()
             faces = meshes[mode].process(picture).multi_face_landmarks
-            results.append((time.perf_counter() - start, bool(faces)))
+            results.append((time.process_time() - start, bool(faces)))
         print(json.dumps(results), flush=True)
 
 

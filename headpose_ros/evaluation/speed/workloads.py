@@ -25,7 +25,7 @@ class Workload:
         self._stream = zip(count(), cycle([*frames, *frames[-2:0:-1]]))
 
     def time_frames(self, frame_count: int) -> list[float]:
-        """Seconds for each of the next frames."""
+        """CPU seconds for each of the next frames, which leaves out other programs' turns."""
         seconds = []
         for number, frame in islice(self._stream, frame_count):
             age = number % self._restart_every
@@ -33,9 +33,9 @@ class Workload:
                 self._tracker.reset()
             # A camera's image has just been written, so it is in the processor's cache.
             depth = frame.depth.copy()
-            start = time.perf_counter()
+            start = time.process_time()
             heads = self._tracker.update(depth, number / RATE_HZ)
-            seconds.append(time.perf_counter() - start)
+            seconds.append(time.process_time() - start)
             if len(heads) != self._heads and not (self._heads > 1 and age < _FRAMES_TO_FIND):
                 raise ValueError(
                     f"{self._name}: the tracker reports {len(heads)} heads and not {self._heads}, "

@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 from contextlib import suppress
 from pathlib import Path
@@ -23,6 +24,8 @@ def pytest_configure(config):
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
         os.environ.pop(name, None)
+    # A shell's background job ignores Ctrl-C, and the processes that the tests start would too.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     claim = socket.socket(socket.AF_UNIX)
     config.add_cleanup(claim.close)
     for domain in range(30, 60):

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -65,7 +66,7 @@ def test_ros2_run_and_the_plain_command(rig, scene):
     namespace = new_namespace()
     command = ("ros2", "run", "headpose", "headpose_node", "--ros-args", "-r", f"__ns:={namespace}")
     node = Remote(rig, namespace, rig.run(*command, start_new_session=True))
-    rig.callback(os.killpg, node.process.pid, 2)  # `ros2 run` does not pass Ctrl-C on
+    rig.callback(os.killpg, node.process.pid, signal.SIGINT)  # `ros2 run` does not pass Ctrl-C on
     node.camera(scene).answer()
     usage = subprocess.run(["headpose", "--help"], capture_output=True, text=True, check=True)
     assert "track" in usage.stdout

@@ -1,3 +1,4 @@
+import signal
 import sys
 from dataclasses import replace
 
@@ -46,7 +47,7 @@ def test_a_looped_recording_is_stamped_as_a_camera_would(rig, node, scene, tmp_p
     assert np.diff([started_ns, *map(stamp_ns, node.answers)]).min() > 0
     assert_near(pose_from_message(node.answers[-1].poses[0]), scene.truth[0])
 
-    process.send_signal(2)
+    process.send_signal(signal.SIGINT)
     rig.wait(lambda: process.poll() is not None)
     assert "Traceback" not in process.log()
 

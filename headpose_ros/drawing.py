@@ -33,18 +33,19 @@ def draw_heads(
 
 def shade_depth(depth: np.ndarray, camera: Camera, depth_scale: float = 0.001) -> np.ndarray:
     """The surface as if lit from the camera, since a plain grey scale hides a face's relief."""
+    # In place throughout: fresh arrays of this size cost more than the arithmetic on them.
     metres = depth.astype(np.float32)
-    if depth.dtype == np.uint16:
-        metres *= depth_scale
-        metres[depth == 65535] = 0
-    seen = (metres > 0) & (metres < 1000)
-    metres[~seen] = _FAR_M
-    smooth = cv2.GaussianBlur(metres, (5, 5), 0)
-    slope_x = cv2.Sobel(smooth, cv2.CV_32F, 1, 0, scale=camera.fx / 8)
-    slope_y = cv2.Sobel(smooth, cv2.CV_32F, 0, 1, scale=camera.fy / 8)
-    facing = smooth / np.sqrt(smooth**2 + slope_x**2 + slope_y**2)
-    nearness = 1 - 0.7 / _FAR_M * np.minimum(metres, _FAR_M)
-    grey = ((70 + 185 * facing) * nearness * seen).astype(np.uint8)
+    seen = (metres > 0) & (metres < 65535)
+    metres *= depth_scale if depth.dtype == np.uint16 else 1
+    np.copyto(metres, _FAR_M, where=~seen)
+    cv2.GaussianBlur(metres, (5, 5), 0, dst=metres)
+    across = cv2.Sobel(metres, cv2.CV_32F, 1, 0, scale=camera.fx / 8)
+    down = cv2.Sobel(metres, cv2.CV_32F, 0, 1, scale=camera.fy / 8)
+    normal_length = cv2.magnitude(cv2.magnitude(across, down, across), metres, across)
+    facing = np.divide(metres, normal_length, out=normal_length)
+    light = cv2.convertScaleAbs(facing, alpha=185, beta=70)
+    nearness = cv2.convertScaleAbs(metres.clip(0, _FAR_M, metres), alpha=-180 / _FAR_M, beta=255)
+    grey = cv2.multiply(light, nearness, scale=1 / 255) * seen
     return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
 
 

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import cv2
@@ -86,6 +87,12 @@ def test_a_setting_that_cannot_be_honoured_is_refused(headpose, bag, poses, para
     assert cause in result.err
 
 
+def test_a_setting_unknown_to_the_commands_is_not_ignored(headpose, bag, params, monkeypatch):
+    monkeypatch.setattr("headpose_ros.cli.options._HONOURED", set())
+    assert "up can be honoured only" in headpose("track", bag, "--params", params("up: left")).err
+    assert headpose("track", bag, "--params", params("frame_prefix: left")).status == 0
+
+
 def test_a_change_of_resolution_is_followed(headpose, frames, poses, tmp_path):
     camera = frames[0].camera
     narrow = replace(camera, width=camera.width - 80, cx=camera.cx - 80)
@@ -122,6 +129,14 @@ def test_the_input_is_never_overwritten(headpose, bag, tmp_path, name):
     assert (copy / name).read_bytes() == (bag / name).read_bytes()
 
 
+def open_once_it_is_read(pipe, process):
+    while process.poll() is None:
+        with suppress(OSError):
+            return open(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK), "wb")
+        time.sleep(0.05)
+    pytest.fail(process.stderr.read())
+
+
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_no_file(tmp_path, signal_number):
     os.mkfifo(tmp_path / "0.png")  # the run waits here
@@ -129,9 +144,9 @@ def test_an_interrupted_run_leaves_no_file(tmp_path, signal_number):
     output.mkdir()
     words = ["track", tmp_path, "--intrinsics", "600,600,320,240", "-o", output / "poses.csv"]
     with subprocess.Popen([*COMMAND, *words], stderr=subprocess.PIPE, text=True) as process:
-        while not any(output.glob("*/poses.csv")) and process.poll() is None:
-            time.sleep(0.05)
-        process.send_signal(signal_number)
+        with open_once_it_is_read(tmp_path / "0.png", process):
+            assert any(output.iterdir())
+            process.send_signal(signal_number)
         assert process.communicate(timeout=60)[1] == "headpose track: interrupted\n"
     assert (process.returncode, list(output.iterdir())) == (130, [])
 

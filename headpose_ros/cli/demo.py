@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,6 +45,7 @@ def run(arguments: Namespace) -> int:
         running(*NODE_COMMAND, "--ros-args", "-r", f"__ns:={namespace}") as process,
         client_node("camera", namespace) as node,
     ):
+        source = chain([next(source)], source)  # the simulator gets ready while the node does
         lock_step = LockStep(node, Player(node))
         lock_step.wait_for_node(has_ended=lambda: process.poll() is not None)
         print(f"{'':7}{'received (metres, degrees)':44}truth\nframe {_COLUMNS}  |{_COLUMNS}")

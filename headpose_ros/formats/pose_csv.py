@@ -1,12 +1,14 @@
 """The pose file: a CSV with a header, and one row a head a frame."""
 
 import csv
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from scipy.spatial.transform import Rotation
+import cv2
+import numpy as np
 
 from headpose_ros.formats.output import whole_or_nothing
 from headpose_ros.formats.stamps import format_stamp
@@ -52,14 +54,18 @@ class PoseWriter:
         self._csv.writerow(COLUMNS)
 
     def write(self, row: PoseRow) -> None:
-        quaternion = Rotation.from_matrix(row.pose.rotation).as_quat()
-        if quaternion[3] < 0:
-            quaternion = -quaternion
-        numbers = (*row.pose.position, *quaternion, *row.angles, row.confidence)
+        numbers = (*row.pose.position, *_quaternion(row.pose.rotation), *row.angles, row.confidence)
         frame_id = "'" * row.frame_id.startswith(FORMULA_STARTS) + row.frame_id
         self._csv.writerow(
             (format_stamp(row.stamp_ns), frame_id, row.id, *map(_format_number, numbers))
         )
+
+
+def _quaternion(rotation: np.ndarray) -> list[float]:
+    """x, y, z, w with w ≥ 0. By OpenCV, since SciPy would take a fifth as long as tracking."""
+    turn = cv2.Rodrigues(np.asarray(rotation, float))[0].ravel().tolist()
+    angle = math.hypot(*turn)
+    return [*(part * math.sin(angle / 2) / (angle or 1) for part in turn), math.cos(angle / 2)]
 
 
 def _format_number(value: float) -> str:

@@ -132,7 +132,7 @@ def test_the_input_is_never_overwritten(headpose, bag, tmp_path, name):
 def open_once_it_is_read(pipe, process):
     while process.poll() is None:
         with suppress(OSError):
-            return open(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK), "wb")
+            return os.fdopen(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK), "wb")
         time.sleep(0.05)
     pytest.fail(process.stderr.read())
 

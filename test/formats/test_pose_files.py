@@ -70,6 +70,14 @@ def test_angles_are_those_of_tf_transformations():
         np.testing.assert_allclose(angles, mat2euler(FACING.T @ rotation, "sxyz"), atol=1e-6)
 
 
+@pytest.mark.parametrize("angle", [0, 1e-4, np.pi - 1e-4, np.pi - 1e-6, np.pi])
+@pytest.mark.parametrize("axis", [(0, 0, 1), (0.6, -0.8, 0), (-1 / 3, 2 / 3, -2 / 3)])
+def test_no_turn_and_half_a_turn_are_written_exactly(read, axis, angle):
+    rotation = Rotation.from_rotvec(np.multiply(axis, angle)).as_matrix()
+    row = PoseRow(0, "world", 1, Pose(np.zeros(3), rotation), (0, 0, 0), 1)
+    np.testing.assert_allclose(read(written([row])).rotations[0], rotation, atol=1e-5)
+
+
 def test_a_fixed_frame_moves_the_pose_and_not_the_angles():
     camera = Pose(np.array([1, 2, 3]), Rotation.from_euler("z", 90, degrees=True).as_matrix())
     row = PoseRow.of(head(), 0, "world", camera)

@@ -26,8 +26,10 @@ def test_it_follows_publishers_of_either_reliability(rig, node, scene):
         assert_near(camera.pose(), scene.truth[0])
 
         def matches(topic=camera.images.topic_name, wanted=qos.reliability):
+            # Fast DDS can go on listing a short-lived subscription, though without its node's name.
             subscribers = rig.ros.get_subscriptions_info_by_topic(topic)
-            return [each.qos_profile.reliability for each in subscribers] == [wanted]
+            live = [each for each in subscribers if each.node_name == "headpose"]
+            return [each.qos_profile.reliability for each in live] == [wanted]
 
         camera.stream(matches)
         camera.close()

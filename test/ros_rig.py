@@ -1,9 +1,11 @@
 """A camera and a remote control for the real node, which runs in a process of its own."""
 
 import os
+import re
 from array import array
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import count
+from pathlib import Path
 from time import time_ns
 from types import SimpleNamespace
 
@@ -109,6 +111,16 @@ class Rig(ExitStack):
         settings = [word for name, text in parameters.items() for word in ("-p", f"{name}:={text}")]
         command = [*NODE_COMMAND, "--ros-args", "-r", f"__ns:={namespace}", *settings, *arguments]
         return Remote(self, namespace, self.run(*command, env=env))
+
+
+def own_segments(process):
+    """The files of its Fast DDS shared memory, each of which it holds a lock beside."""
+    names = []
+    for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            names.append(str(descriptor.readlink()))
+    locks = [name for name in names if re.fullmatch(r"/dev/shm/fast\w+_[0-9a-f]{16}_el", name)]
+    return [Path(name) for lock in locks for name in (lock, lock.removesuffix("_el"))]
 
 
 def new_namespace():

@@ -58,6 +58,7 @@ def main() -> int:
             except Exception as error:  # one unreadable message must not end a robot's node
                 node.survive(error)
     finally:
+        gc.unfreeze()  # or DDS is never torn down, and leaves its shared memory behind
         node.destroy_node()
         rclpy.shutdown()
     return 0

@@ -2,7 +2,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from ros_rig import assert_near
+from ros_rig import assert_near, own_segments
 
 # isort: split
 from lifecycle_msgs.msg import Transition
@@ -55,11 +55,13 @@ def test_it_tracks_on_after_invalid_transition_requests(node, scene):
 def test_a_signal_ends_it_cleanly_with_its_poses_saved(rig, scene, tmp_path, number):
     node = rig.start_node(pose_file=tmp_path / "poses.csv")
     node.camera(scene).answer()
+    segments = own_segments(node.process)
     for _ in range(2):  # from the terminal, and again from launch
         node.process.send_signal(number)
     rig.wait(lambda: node.process.poll() is not None)
     assert node.process.returncode == 0
     assert "Traceback" not in node.process.log()
+    assert not any(segment.exists() for segment in segments)
     assert len(read_poses(tmp_path / "poses.csv").stamps_ns) >= 1
 
 

@@ -1,13 +1,19 @@
 """Input just arrives, or the node says why it does not."""
 
 import sys
-from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
 from depth_encoders import compressed_depth, png
-from ros_rig import BEST_EFFORT, RELIABLE, assert_near, compressed_of, image_of, info_of
+from ros_rig import (
+    BEST_EFFORT,
+    RELIABLE,
+    assert_near,
+    compressed_of,
+    image_of,
+    info_of,
+    own_segments,
+)
 
 # isort: split
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -129,23 +135,12 @@ def test_a_killed_camera_may_be_restarted(rig, scene, tmp_path):
     play = [sys.executable, "-m", "headpose_ros.cli.main", "play", tmp_path / "bag", "--loop"]
     first = rig.run(*play, "--namespace", node.namespace)
     rig.wait(lambda: node.answers and node.answers[-1].poses)
-    kill_without_litter(first)
+    litter = own_segments(first)
+    first.kill()
+    for path in litter:
+        path.unlink()
     rig.wait(lambda: node.says("stale input") or node.says("no publisher"))
 
     node.answers.clear()
     rig.run(*play, "--namespace", node.namespace)
     rig.wait(lambda: node.answers and node.answers[-1].poses)
-
-
-def kill_without_litter(process):
-    """A killed process leaves its Fast DDS segments, each of which it had locked, behind."""
-    locks = []
-    for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
-        with suppress(FileNotFoundError):
-            locks.append(str(descriptor.readlink()))
-    process.kill()
-    process.wait()
-    for lock in locks:
-        if lock.startswith("/dev/shm/fast") and lock.endswith("_el") and "port" not in lock:
-            Path(lock).unlink(missing_ok=True)
-            Path(lock.removesuffix("_el")).unlink(missing_ok=True)

@@ -1,5 +1,7 @@
 """Captures a scene with a sensor drawn at random, and with the faults that any of them has."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -19,11 +21,16 @@ Random = np.random.Generator
 
 
 def random_capture(
-    mesh: Mesh, half_view: tuple[float, float], most_focal_px: float, rng: Random
+    mesh: Mesh,
+    half_view: tuple[float, float],
+    most_focal_px: float,
+    rng: Random,
+    small_stereo: bool = False,
 ) -> tuple[np.ndarray, Camera]:
     """Millimetres, and their camera, whose view spans ±`half_view` (x/z, y/z).
 
     A sensor finer than `most_focal_px` is simulated at that, with the same noise in depth.
+    `small_stereo` draws only cameras like the D435: a wide view and a short baseline.
     """
     kind = rng.choice(["stereo", "structured", "tof", "ideal"], p=[0.5, 0.27, 0.2, 0.03])
     real_px = float(
@@ -35,8 +42,12 @@ def random_capture(
         }[kind]
         * rng.uniform(0.85, 1.15)
     )
+    if small_stereo:
+        kind, real_px = "stereo", rng.uniform(380, 470)
     focal_px = min(real_px, float(most_focal_px))
     sensor = _random_sensor(kind, focal_px, real_px / focal_px, rng)
+    if isinstance(sensor, ActiveStereo) and small_stereo:
+        sensor = replace(sensor, baseline_m=0.05 * real_px / focal_px)
     if isinstance(sensor, ActiveStereo) and sensor.colour_offset_m:
         focal_px *= rng.uniform(1.0, 1.5)
     width, height = (int(2 * half * focal_px) + 2 for half in half_view)

@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 
 from headpose_ros.tracking.crop import CROP_PX, WINDOW_M, crop_head, normalise
@@ -19,7 +20,7 @@ AIM_ERRORS_M = ((0.006, 0.006, 0.008), (0.012, 0.012, 0.02), (0.025, 0.025, 0.04
 
 
 def pose_example(patch: np.void, rng: Random) -> Example:
-    """Mirrored, scaled, rolled and cut by an edge, and cropped a little off the head's centre."""
+    """Mirrored, scaled, rolled, covered or cut by an edge, and cropped a little off the head's centre."""
     depth_mm, centre, rotation = patch["depth_mm"], patch["centre"], patch["rotation"]
     landmarks, range_m = patch["landmarks"], float(patch["range_m"])
     if rng.random() < 0.5:
@@ -39,6 +40,9 @@ def pose_example(patch: np.void, rng: Random) -> Example:
     crop = crop_head(image, aim, np.array([math.sin(roll), -math.cos(roll), 0]))
     if rng.random() < 0.2:
         _cut(crop.depth, round((WINDOW_M / 2 - rng.uniform(0.02, 0.17)) / WINDOW_M * CROP_PX), rng)
+
+    if rng.random() < 0.1:
+        _cover(crop.depth, crop.range_m, rng)
 
     rotation, centre = crop.rotation.T @ rotation, centre * scale @ crop.rotation
     points = np.vstack([landmarks * scale, CONTROL_POINTS_M]) @ rotation.T + centre
@@ -73,6 +77,18 @@ def detector_example(frame: np.void, rng: Random) -> Example:
         "boxes": np.hstack([middles, sizes]),
         "shown": np.array([visible_share(depth, FOCAL_PX, centre) for centre in centres]),
     }
+
+
+def _cover(depth: np.ndarray, range_m: float, rng: Random) -> None:
+    """Puts a flat thing, with its shadow, over a part of the head."""
+    px_per_m, bearing = CROP_PX / WINDOW_M, rng.uniform(0, 2 * np.pi)
+    middle = CROP_PX / 2 + rng.uniform(0.05, 0.11) * px_per_m * np.array([np.cos(bearing), np.sin(bearing)])
+    size = rng.uniform((0.04, 0.08), (0.11, 0.26)) * px_per_m
+    angle_deg = np.degrees(bearing + rng.normal(0, 0.5))
+    thing_m = max(range_m - 0.12 - rng.exponential(0.06), 0.06)
+    for shift_px, depth_m in ((rng.normal(0, 5), 0.0), (0.0, thing_m)):
+        corners = cv2.boxPoints(((middle[0] + shift_px, middle[1]), tuple(size), angle_deg))
+        cv2.fillConvexPoly(depth, corners.astype(np.int32), (depth_m,))
 
 
 def _cut(depth: np.ndarray, margin_px: int, rng: Random) -> None:

@@ -73,7 +73,7 @@ def pose_loss(outputs: tuple[Tensor, Tensor], truth: dict[str, Tensor]) -> dict[
     errors = torch.cat([miss_m.detach(), turn], 1).abs() / summary.new_tensor(layout.SPREAD_UNITS)
     calibration = (errors * (-log_spread).exp() + log_spread).mean()
     # Hopeless crops must not drown the precision to be had from good ones.
-    weight = (-0.5 * log_spread[:, 3:].detach().mean(1)).exp()
+    weight = (-0.4 * log_spread[:, 3:].detach().mean(1)).exp()
     weight = weight / weight.mean()
 
     vote_m, confidence = _vote_losses(votes, truth["keypoints"][present])

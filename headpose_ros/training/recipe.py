@@ -22,16 +22,17 @@ VALIDATION_PATCHES = 3000
 @dataclass(frozen=True)
 class Recipe:
     seed: int = 0
-    attention: str = "none"
-    patches: int = 160_000
-    pose_steps: int = 20_000
+    attention: str = "se"
+    patches: int = 98_000
+    stereo_patches: int = 40_000
+    pose_steps: int = 19_000
     frames: int = 40_000
     detector_steps: int = 10_000
     heads: int = 400  # from which the head model is distilled
 
     def scaled(self, effort: float) -> "Recipe":
         """With that many times the samples and steps."""
-        sizes = ("patches", "pose_steps", "frames", "detector_steps")
+        sizes = ("patches", "stereo_patches", "pose_steps", "frames", "detector_steps")
         scaled: dict = {name: max(round(getattr(self, name) * effort), 2) for name in sizes}
         return replace(self, heads=min(max(round(self.heads * effort), 30), self.heads), **scaled)
 
@@ -47,14 +48,15 @@ def train(recipe: Recipe, folder: Path, jobs: int = 1, keep_anatomy: bool = Fals
     shutil.copy(work / ANATOMY, folder)
     bake_head_model(load_anatomy(work), folder / model_folder.HEAD_MODEL, recipe.seed, recipe.heads)
 
-    frames = RenderedSet("frames", recipe.frames, recipe.seed, work, work, jobs)
+    frames = RenderedSet({"frames": recipe.frames}, recipe.seed, work, work, jobs)
     torch.manual_seed(recipe.seed)
     detector, draw = DetectorNetwork(), drawing(frames, detector_example)
     checkpoint = work / f"detector-{recipe.frames}-{recipe.detector_steps}.pt"
     fit(detector, detector_loss, draw, recipe.detector_steps, 32, recipe.seed, checkpoint)
     export(detector, folder / model_folder.DETECTOR)
 
-    patches = RenderedSet("patches", recipe.patches, recipe.seed, work, work, jobs)
+    counts = {"patches": recipe.patches, "stereo-patches": recipe.stereo_patches}
+    patches = RenderedSet(counts, recipe.seed, work, work, jobs)
     torch.manual_seed(recipe.seed)
     network, draw = PoseNetwork(recipe.attention), drawing(patches, pose_example)
     checkpoint = work / f"pose-{recipe.attention}-{recipe.patches}-{recipe.pose_steps}.pt"
@@ -63,7 +65,7 @@ def train(recipe: Recipe, folder: Path, jobs: int = 1, keep_anatomy: bool = Fals
     model_folder.write_manifest(folder, recipe=asdict(recipe))
 
     count = min(VALIDATION_PATCHES, recipe.patches)
-    unseen = RenderedSet("patches", count, recipe.seed + 1, work, work, jobs)
+    unseen = RenderedSet({"patches": count}, recipe.seed + 1, work, work, jobs)
     return validate(network, pose_loss, drawing(unseen, pose_example), min(4096, 2 * count))
 
 

@@ -1,9 +1,10 @@
 """Rendered samples, kept on disk in chunks, so that an interrupted run goes on where it stopped."""
 
 import multiprocessing
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 
 import cv2
@@ -17,32 +18,38 @@ CHUNK = 1000
 KINDS: dict[str, tuple[Callable[[Anatomy, np.random.Generator], Iterator[tuple]], np.dtype]] = {
     "patches": (patches, PATCH),
     "frames": (frames, FRAME),
+    "stereo-patches": (partial(patches, small_stereo=True), PATCH),
 }
 
 
 class RenderedSet:
-    """`count` samples of one kind, whose content depends on the seed and the anatomy alone."""
+    """So many samples of each kind, whose content depends on the seed and the anatomy alone."""
 
     def __init__(
-        self, kind: str, count: int, seed: int, models: Path, work: Path, jobs: int = 1
+        self, counts: dict[str, int], seed: int, models: Path, work: Path, jobs: int = 1
     ) -> None:
         work.mkdir(parents=True, exist_ok=True)
-        chunks = [(i, min(CHUNK, count - i * CHUNK)) for i in range(-(-count // CHUNK))]
-        render = partial(_render_chunk, kind, seed, models, work)
+        chunks = [
+            (kind, start // CHUNK, min(CHUNK, count - start))
+            for kind, count in counts.items()
+            for start in range(0, count, CHUNK)
+        ]
+        render = partial(_render_chunk, seed, models, work)
         with multiprocessing.get_context("spawn").Pool(jobs) as pool:
-            paths = tqdm(pool.imap(render, chunks), f"rendering {kind}", len(chunks), unit="chunk")
+            paths = tqdm(pool.imap(render, chunks), "rendering", len(chunks), unit="chunk")
             self._chunks = [np.asarray(np.load(path, mmap_mode="r")) for path in paths]
-        self._count = count
+        self._starts = list(accumulate(map(len, self._chunks), initial=0))
 
     def __len__(self) -> int:
-        return self._count
+        return self._starts[-1]
 
     def __getitem__(self, index: int) -> np.void:
-        return self._chunks[index // CHUNK][index % CHUNK]
+        chunk = bisect_right(self._starts, index) - 1
+        return self._chunks[chunk][index - self._starts[chunk]]
 
 
-def _render_chunk(kind: str, seed: int, models: Path, work: Path, chunk: tuple[int, int]) -> Path:
-    index, size = chunk
+def _render_chunk(seed: int, models: Path, work: Path, chunk: tuple[str, int, int]) -> Path:
+    kind, index, size = chunk
     path = work / f"{kind}-{seed}-{index:04}-{size}.npy"
     if not path.exists():
         cv2.setNumThreads(1)

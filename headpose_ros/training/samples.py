@@ -43,10 +43,14 @@ FRAME = np.dtype(
 Random = np.random.Generator
 
 
-def patches(anatomy: Anatomy, rng: Random) -> Iterator[tuple]:
-    """Records of type `PATCH`. One in five shows no head: an object, or a part of a body."""
+def patches(anatomy: Anatomy, rng: Random, small_stereo: bool = False) -> Iterator[tuple]:
+    """Records of type `PATCH`. One in five shows no head: an object, or a part of a body.
+
+    `small_stereo` gives the hardest case alone: cameras like the D435, and mostly distant heads.
+    """
+    typical_m = 1.45 if small_stereo else 0.95
     for people in _casts(anatomy, rng):
-        range_m = float(np.clip(rng.lognormal(np.log(0.95), 0.55), 0.3, rng.uniform(2.5, 3.4)))
+        range_m = float(np.clip(rng.lognormal(np.log(typical_m), 0.55), 0.3, rng.uniform(2.5, 3.4)))
         kind = rng.random()
         cast = [] if kind < 0.14 else people[: 1 + (rng.random() < 0.1)]
         scene = random_scene(anatomy, cast, range_m, 0.0, rng)
@@ -55,7 +59,7 @@ def patches(anatomy: Anatomy, rng: Random) -> Iterator[tuple]:
             scene, range_m = _aimed_at_body(scene, rng)
         half_view = PATCH_M / 2 / range_m
         most_focal_px = rng.choice([150, 200, 270]) / 2 / half_view
-        capture = random_capture(scene.mesh, (half_view, half_view), most_focal_px, rng)
+        capture = random_capture(scene.mesh, (half_view, half_view), most_focal_px, rng, small_stereo)
         depth = _resampled(*capture, PATCH_PX / 2 / half_view, (PATCH_PX, PATCH_PX))
         if not present:
             yield to_millimetres(depth), _behind_surface(depth, range_m), False, 0, np.eye(3), 0

@@ -82,7 +82,7 @@ def _dressed(
     a, b, c = body[triangles.T]
     facets = np.cross(b - a, c - a).repeat(3, axis=0)
     normals = np.column_stack([np.bincount(triangles.ravel(), n, len(body)) for n in facets.T])
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
+    normals = normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12)
     clothed = ((np.linalg.norm(body - NECK_PIVOT_M, axis=1) - 0.09) / 0.08).clip(0, 1)
     padding_m = rng.uniform(0.003, 0.035) + rng.uniform(0.001, 0.007) * ripple(body, 0.12, rng)
     padded = body + normals * (clothed * padding_m)[:, None]

@@ -65,7 +65,7 @@ def thing(rng: Random, size_m: float) -> Mesh:
 
 def laid_table(rng: Random) -> Mesh:
     """Things on and piled above a table top that lies in the xy plane."""
-    parts = [panel(*rng.uniform(0.3, 0.8, 2), rng.uniform(0.2, 0.8))]
+    parts = [panel(rng.uniform(0.3, 0.8), rng.uniform(0.3, 0.8), rng.uniform(0.2, 0.8))]
     for _ in range(rng.integers(2, 10)):
         item = thing(rng, rng.uniform(0.06, 0.26))
         item = item.placed(np.zeros(3), tilted(rng, rng.choice([0.0, 1.5])))

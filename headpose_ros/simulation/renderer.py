@@ -102,7 +102,7 @@ def outer_radii(vertices: np.ndarray, triangles: np.ndarray, directions: np.ndar
                 (a > -1e-6)
                 & (b > -1e-6)
                 & (c > -1e-6)
-                & (1 < a + b + c)
+                & (a + b + c > 1)
                 & (a + b + c < nearness[i])
             )
             nearness[i] = a + b + c if hit else nearness[i]

@@ -85,7 +85,7 @@ def random_scene(
             mesh, head = person.posed(Pose(place, heading), _turn(rng), expression)
             parts.append(mesh)
             heads.append(head)
-    for _ in range(rng.integers(0, 3 + 14 * spread)):
+    for _ in range(rng.integers(0, int(3 + 14 * spread))):
         size_m = float(np.exp(rng.uniform(np.log(0.1), np.log(0.9))))
         place = somewhere(max(distance_m * (1 - spread), 0.3) + size_m, distance_m + 2)
         if all(np.linalg.norm(place - head.position) > 0.25 + size_m for head in heads):

@@ -61,7 +61,7 @@ class ActiveStereo:
             speckleRange=1,
             mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY,
         )
-        disparity = matcher.compute(left, right)[:, blank:].astype(np.float32) / 16
+        disparity: np.ndarray = matcher.compute(left, right)[:, blank:].astype(np.float32) / 16
         disparity[disparity < max(least, 1)] = 0
         if self.spatial_filter:
             disparity = cv2.bilateralFilter(disparity, 5, 0.6, 2) * (disparity > 0)

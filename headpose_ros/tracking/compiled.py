@@ -5,11 +5,13 @@ import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable)
+
+_CONFIG: Any = numba.config  # its names are made at run time
 
 # Everything but "no NaN" and "no Inf", since depth images hold both.
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
@@ -21,18 +23,18 @@ def _cache_folder(package: Path) -> str:
     sources = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return str(Path(numba.config.CACHE_DIR or home / "headpose") / digest.hexdigest()[:16])
+    return str(Path(_CONFIG.CACHE_DIR or home / "headpose") / digest.hexdigest()[:16])
 
 
 def compiled(function: Function) -> Function:
     """Compile on first call. A compiled function calls only those of its package or of this one."""
     jitted = numba.njit(fastmath=_FAST_MATH, error_model="numpy", nogil=True)(function)
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _cache_folder(Path(function.__code__.co_filename).parent)
+    users_folder = _CONFIG.CACHE_DIR
+    _CONFIG.CACHE_DIR = _cache_folder(Path(function.__code__.co_filename).parent)
     try:
         jitted.enable_caching()
     except RuntimeError:
         pass  # Nowhere is writable: compile at every start.
     finally:
-        numba.config.CACHE_DIR = users_folder
+        _CONFIG.CACHE_DIR = users_folder
     return cast(Function, jitted)

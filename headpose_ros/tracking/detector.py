@@ -24,22 +24,24 @@ OPTICAL_AXIS = np.array([0.0, 0.0, 1.0])
 
 class Proposal(NamedTuple):
     centre: np.ndarray  # in the optical frame
-    score: float
+    logit: float  # that this is a head
 
 
 class Detector:
-    def __init__(self, path: Path) -> None:
-        self._network = Network(path)
+    def __init__(self, path: Path, least_score: float = LEAST_SCORE) -> None:
+        self._network, self._least = Network(path), least_score
 
     def propose(self, image: DepthImage, camera: Camera, up: np.ndarray) -> list[Proposal]:
         """The likeliest first."""
         upright = look_at(OPTICAL_AXIS, up)
         depth = resample(*image, upright, FOCAL_PX, *_view_shape(camera, upright))
         levels = zip(self._network(describe(depth)), STRIDES_PX, strict=True)
-        boxes = [box for output, stride in levels for box in _boxes(output[0], stride)]
-        centres = ((_centre(depth, box), box[4]) for box in soft_nms(np.array(boxes)))
+        boxes = [box for output, stride in levels for box in _boxes(output[0], stride, self._least)]
+        centres = ((_centre(depth, box), box[4]) for box in soft_nms(np.array(boxes), self._least))
         return [
-            Proposal(upright @ centre, score) for centre, score in centres if centre is not None
+            Proposal(upright @ centre, math.log(score / (1.001 - score)))
+            for centre, score in centres
+            if centre is not None
         ]
 
 
@@ -80,15 +82,17 @@ def _slope(before: np.float32, here: np.float32, after: np.float32) -> np.float3
     return f(2) * rise / (abs(rise) + here * f(6 / FOCAL_PX))
 
 
-def _boxes(output: np.ndarray, stride_px: int) -> np.ndarray:
+def _boxes(output: np.ndarray, stride_px: int, least_score: float) -> np.ndarray:
     """Rows of centre x, y, width, height and score, for the cells that score well enough."""
-    rows, columns = np.nonzero(output[0] > math.log(LEAST_SCORE / (1 - LEAST_SCORE)))
+    rows, columns = np.nonzero(output[0] > math.log(least_score / (1 - least_score)))
     logit, x, y, log_width, log_height = output[:, rows, columns].astype(float)
     cells = [columns + 0.5 + x, rows + 0.5 + y, 3 * np.exp(log_width), 3 * np.exp(log_height)]
     return np.array([*(stride_px * part for part in cells), 1 / (1 + np.exp(-logit))]).T
 
 
-def soft_nms(boxes: np.ndarray, most: int = 32) -> list[list[float]]:
+def soft_nms(
+    boxes: np.ndarray, least_score: float = LEAST_SCORE, most: int = 32
+) -> list[list[float]]:
     """Lowers the scores of overlapping boxes, so that a head half behind another survives."""
     kept: list[list[float]] = []
     while len(boxes) and len(kept) < most:
@@ -98,7 +102,7 @@ def soft_nms(boxes: np.ndarray, most: int = 32) -> list[list[float]]:
         shared = reach.clip(0, np.minimum(boxes[:, 2:4], best[2:4])).prod(1)
         overlap = shared / (boxes[:, 2:4].prod(1) + best[2] * best[3] - shared)
         boxes[:, 4] *= np.exp(-(overlap**2) / SOFT_NMS_SIGMA)
-        boxes = boxes[boxes[:, 4] > LEAST_SCORE]
+        boxes = boxes[boxes[:, 4] > least_score]
     return kept
 
 

@@ -16,7 +16,7 @@ from headpose_ros.tracking.geometry import (
 
 
 class Estimate(NamedTuple):
-    """A step from it is a shift of the centre and then a turn about it, both in the parent's axes."""
+    """A step from it shifts the centre and then turns about it, both in the parent's axes."""
 
     centre: np.ndarray  # (3,) of the head, not the sellion
     rotation: np.ndarray  # (3, 3)

@@ -74,6 +74,29 @@ def applied(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
 
 
 @compiled
+def normal_equations(
+    jacobian: np.ndarray, weights: np.ndarray, residuals: np.ndarray, scale: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """JᵀWJ and JᵀWr, times `scale`, from float32 with one row of `jacobian` for each unknown."""
+    size = len(jacobian)
+    information, pull = np.empty((size, size)), np.empty(size)
+    for i in range(size):
+        pull[i] = scale * _weighted_sum(weights, jacobian[i], residuals)
+        for j in range(i + 1):
+            total = _weighted_sum(weights, jacobian[i], jacobian[j])
+            information[i, j] = information[j, i] = scale * total
+    return information, pull
+
+
+@compiled
+def _weighted_sum(weights: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.float32:
+    total = np.float32(0)
+    for i in range(len(weights)):
+        total += weights[i] * a[i] * b[i]
+    return total
+
+
+@compiled
 def rotation_matrix(turn: Vector) -> np.ndarray:
     """Rodrigues' formula."""
     angle, axis = np.sqrt(dot(turn, turn)), unit(turn)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -32,8 +33,11 @@ class HeadModel:
 
     @classmethod
     def load(cls, path: Path) -> "HeadModel":
-        with np.load(path) as arrays:
-            return cls(**arrays)
+        try:
+            with path.open("rb") as file:
+                return cls(**np.load(file))
+        except (BadZipFile, EOFError, TypeError, ValueError) as error:
+            raise ValueError(f"{path} is not a usable head model: {error}") from error
 
     @property
     def keypoints_m(self) -> np.ndarray:

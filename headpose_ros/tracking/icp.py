@@ -7,6 +7,7 @@ import numpy as np
 from headpose_ros.tracking.compiled import compiled
 from headpose_ros.tracking.crop import CROP_PX
 from headpose_ros.tracking.estimate import Estimate, gauss_newton, step_between
+from headpose_ros.tracking.geometry import normal_equations
 
 # The rows of a surface, whose columns are its points, in the head's axes and from its centre.
 POINT, NORMAL, VARIANCE, SURFACE_ROWS = 0, 3, 6, 7
@@ -18,7 +19,9 @@ LEAST_FACING = 0.25  # the cosine of the steepest view that counts
 DEPTH_EDGE_M = 0.02  # neighbouring readings further apart are an edge, where sensors lie
 FARTHEST_MATCH_M = 0.04
 LEAST_NOISE_M = 0.0005
-SETTLED_RAD = 0.0015
+MOST_STEPS, SETTLED_RAD = 4, 0.0015
+USUAL_NOISE_M = 0.002
+POINTS_PER_ERROR = 8  # that share one error of the sensor's, at the usual noise and at 1 m
 
 
 class Alignment(NamedTuple):
@@ -92,21 +95,13 @@ def _weigh(
     scatter, total, support = f(0), f(1e-9), f(0)
     for i in range(len(weights)):
         precision = f(1) / (f(noise_m**2) + variance[i])
-        fit = f(1) / (f(1) + residuals[i] ** 2 * precision * f(1 / 7))  # Geman-McClure
-        good = min(facings[i] * facings[i] * f(2), f(1)) * fit * fit
+        fit = f(1) / (f(1) + residuals[i] ** 2 * precision * f(1 / 14))  # Geman-McClure
+        good = min(facings[i] * facings[i] * f(4), f(1)) * fit * fit
         weights[i] = good * precision
         scatter += weights[i] * residuals[i] * residuals[i]
         total += weights[i]
         support += good
-    return weights, max(1.25 * np.sqrt(scatter / total), LEAST_NOISE_M), support
-
-
-@compiled
-def _weighted_sum(weights: np.ndarray, a: np.ndarray, b: np.ndarray) -> float:
-    total = np.float32(0)
-    for i in range(len(weights)):
-        total += weights[i] * a[i] * b[i]
-    return total
+    return weights, max(1.15 * np.sqrt(scatter / total), LEAST_NOISE_M), np.float64(support)
 
 
 @compiled
@@ -117,24 +112,17 @@ def align(
     start: Estimate,
     prior: Estimate,
     noise_m: float,
-    tuning: np.ndarray,
 ) -> Alignment:
     """Gauss-Newton from `start`, with the depth weighed against the prior by the noise it shows."""
-    pose, information, pull = start, np.empty((6, 6)), np.empty(6)
-    for iteration in range(int(tuning[3])):
+    pose = start
+    for iteration in range(MOST_STEPS):
         matches = match(surface, depth, focal_px, pose)
         # The first step must reach further than the noise does.
         reach_m = noise_m + (0.001 if iteration == 0 else 0.0)
         weights, noise_m, support = _weigh(matches, surface[VARIANCE], reach_m)
         # Neighbouring points share their errors, the more so the coarser the sensor is.
-        independence = 1 / (
-            tuning[0] * (noise_m / 0.002) ** tuning[1] * pose.centre[2] ** tuning[2]
-        )
-        for i in range(6):
-            pull[i] = independence * _weighted_sum(weights, matches[i], matches[RESIDUAL])
-            for j in range(i + 1):
-                total = independence * _weighted_sum(weights, matches[i], matches[j])
-                information[i, j] = information[j, i] = total
+        independence = USUAL_NOISE_M / noise_m / pose.centre[2] ** 1.5 / POINTS_PER_ERROR
+        information, pull = normal_equations(matches[:6], weights, matches[RESIDUAL], independence)
         before, pose = pose, gauss_newton(pose, prior, information, pull)
         step = step_between(before, pose)
         if iteration > 0 and step[3] ** 2 + step[4] ** 2 + step[5] ** 2 < SETTLED_RAD**2:

@@ -9,9 +9,13 @@ import numpy as np
 
 from headpose_ros.tracking.compiled import compiled
 from headpose_ros.tracking.estimate import Estimate, step_between, stepped
-from headpose_ros.tracking.tune import T
 
 MODELS = 3
+# Each model's process noise: at rest in rad/√s, the others in rad/s/√s. Times LEVER_M for position.
+AGILITY = (0.003, 0.5, 6.0)
+LEVER_M = 0.15
+SWITCHES_HZ = 0.5  # from one model to each other
+FRESH_SHARE = 0.75  # of a measurement's sigma, that is new in each frame
 # Of each model, on each axis: its offset from the last output, its rate, and their covariance.
 OFFSET, RATE, OFFSET_VARIANCE, CROSS_VARIANCE, RATE_VARIANCE = range(5)
 FIRST_RATE_VARIANCE = (0.25, 0.25, 0.25, 4.0, 4.0, 4.0)
@@ -26,9 +30,6 @@ class MotionFilter:
         self._states[..., RATE_VARIANCE] = FIRST_RATE_VARIANCE
         self._shares = np.full(MODELS, 1 / MODELS)
         self._rate = np.zeros(6)
-        self._tuning = np.array(
-            [T[k] for k in ("q_still", "q_smooth", "q_fast", "lever", "switch", "white")], float
-        )
 
     def predict(self, stamp: float) -> Estimate:
         ahead_s = min(stamp - self.stamp, FURTHEST_LOOK_AHEAD_S)
@@ -36,7 +37,7 @@ class MotionFilter:
 
     def update(self, measured: Estimate, stamp: float) -> Estimate:
         state = self._states, self._shares, self._rate
-        self.estimate = _update(*state, self.estimate, measured, stamp - self.stamp, self._tuning)
+        self.estimate = _update(*state, self.estimate, measured, stamp - self.stamp)
         self.stamp = stamp
         return self.estimate
 
@@ -49,16 +50,15 @@ def _update(
     last: Estimate,
     measured: Estimate,
     elapsed_s: float,
-    tuning: np.ndarray,
 ) -> Estimate:
-    _mix(states, shares, min(tuning[4] * elapsed_s, 1 / MODELS))
+    _mix(states, shares, min(SWITCHES_HZ * elapsed_s, 1 / MODELS))
     step, best = step_between(last, measured), -np.inf
     for model in range(MODELS):
         shares[model] = np.log(shares[model])
         for axis in range(6):
-            agility = (tuning[model] * (tuning[3] if axis < 3 else 1.0)) ** 2
+            agility = (AGILITY[model] * (LEVER_M if axis < 3 else 1.0)) ** 2
             _advance(states[model, axis], elapsed_s, agility, model == 0)
-            noise = tuning[5] ** 2 * measured.covariance[axis, axis]
+            noise = FRESH_SHARE**2 * measured.covariance[axis, axis]
             shares[model] += _correct(states[model, axis], step[axis], noise)
         best = max(best, shares[model])
     total = 0.0

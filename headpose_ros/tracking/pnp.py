@@ -6,7 +6,7 @@ import numpy as np
 from headpose_ros.tracking.compiled import compiled
 from headpose_ros.tracking.crop import WINDOW_M
 from headpose_ros.tracking.estimate import Estimate, gauss_newton
-from headpose_ros.tracking.geometry import cross, rotation_matrix, turned
+from headpose_ros.tracking.geometry import cross, turned
 from headpose_ros.tracking.regression import GRID_CELLS, VOTE_FALLOFF_M, VOTE_UNIT_M
 
 INLIER_M = 0.02
@@ -92,4 +92,4 @@ def ransac_epnp(
     )
     if not (found and np.isfinite(turn).all() and centre[2, 0] > 0):
         return None
-    return Estimate(centre.ravel(), rotation_matrix(tuple(turn.ravel().tolist())), covariance)
+    return Estimate(centre.ravel(), cv2.Rodrigues(turn)[0], covariance)

@@ -10,13 +10,13 @@ from headpose_ros.tracking import pnp
 from headpose_ros.tracking.crop import Crop, crop_head
 from headpose_ros.tracking.estimate import Estimate, step_between
 from headpose_ros.tracking.regression import PoseRegressor, Reading
-from headpose_ros.tracking.tune import T
 from headpose_ros.tracking.virtual_camera import DepthImage
 
 WELL_AIMED_M = 0.03
 MOST_AIMS = 3
 HOPELESS_LOGIT = -4.0
 DISAGREEMENT_SIGMAS = 1.5
+VOTE_TRUST = 0.15  # the fourteen keypoints err together, like about two
 NEAREST_CENTRE_M = 0.15
 NO_PRIOR = 400.0  # widens a covariance until it only steadies a solve
 
@@ -60,7 +60,7 @@ class Sighter:
         regressed, covariance = reading.estimate, reading.estimate.covariance
         votes = pnp.gather_votes(reading.votes)
         points = pnp.consensus(votes), self._keypoints_m, crop.range_m
-        fused, misfit = pnp.refine(regressed, *points, T["pnp"])
+        fused, misfit = pnp.refine(regressed, *points, VOTE_TRUST)
         if method == "pnp" or acquiring or misfit > DISAGREEMENT_SIGMAS:
             voted = pnp.ransac_epnp(votes, self._keypoints_m, crop.range_m, covariance * NO_PRIOR)
             if voted is not None:

@@ -1,53 +1,53 @@
-"""One head through time: ICP against its own shape, learning that shape, and filtering."""
+"""One head through time: fusing each sighting, learning the person, and filtering."""
 
 import math
 
 import numpy as np
 
-from headpose_ros.tracking import icp
 from headpose_ros.tracking.compiled import compiled
-from headpose_ros.tracking.estimate import (
-    Estimate,
-    in_child,
-    in_parent,
-    own_step,
-    step_between,
-)
-from headpose_ros.tracking.geometry import applied, cross, product, turned
+from headpose_ros.tracking.estimate import Estimate, in_child, in_parent, own_step
+from headpose_ros.tracking.fusion import fuse, misfit, network_pose
+from headpose_ros.tracking.geometry import cross, product, turned
 from headpose_ros.tracking.head import Head, Pose
 from headpose_ros.tracking.head_model import CENTRE_M
 from headpose_ros.tracking.motion_filter import MotionFilter
-from headpose_ros.tracking.personal_shape import PersonalShape, ShapeBasis
-from headpose_ros.tracking.sighting import NO_PRIOR, Sighting
-from headpose_ros.tracking.tune import T
+from headpose_ros.tracking.personal_shape import PersonalShape
+from headpose_ros.tracking.sighting import Sighting
+from headpose_ros.tracking.surface import ShapeBasis
 
-FIRST_NOISE_M = 0.003
-LEAST_SUPPORT = 100.0
+LEAST_SUPPORT = 100.0  # matched points, below which the network's pose stands
+ANCHOR_EASING_S = 0.3
+
+SOMEONE_ELSE = 1.1  # see fusion.misfit
+CHECK_EVERY_S = 0.5
+ASTRAY_RAD = 0.2  # a shape this far from the network's mean pose was learned on a wrong one
+
+# What the stages cannot measure, found on simulated scans: how much they overrate themselves, and
+# how far a person's true head frame lies from where their face suggests.
+OVERCONFIDENCE = 1.3
+FRAME_SIGMA = np.array([0.003] * 3 + [0.028] * 3)
+
 ORIGIN = np.zeros(3)
 
 
 class Track:
     """Poses are filtered in the fixed frame, which is the optical one unless the camera moves."""
 
-    def __init__(self, head_id: int, basis: ShapeBasis) -> None:
-        self.id = head_id
-        self._basis = basis
-        self._tuning = np.array([T["k"], T["kp"], T["kz"], T["iters"]], float)
-        self._forget_shape()
-
-    def _forget_shape(self) -> None:
-        self.shape = PersonalShape(self._basis)
-        self._anchor = np.zeros(6)
-        self._noise_m = FIRST_NOISE_M
-        self._last_view: tuple[float, Estimate] | None = None
+    def __init__(self, basis: ShapeBasis) -> None:
+        self.id = 0  # until the roster admits it
+        self.shape = PersonalShape(basis)
         self._checked_at, self._mismatches = -math.inf, 0
 
-    def start(self, sighting: Sighting, stamp: float, camera: Pose, method: str) -> Head:
+    @property
+    def head(self) -> Head:
+        return Head(self.id, self.position, self._rotation, self._covariance, self._confidence)
+
+    def start(self, sighting: Sighting, stamp: float, camera: Pose, method: str) -> None:
         """On a first sighting, or the first after a gap: no motion is known."""
         measured = self._measure(sighting, stamp, None, method)
         self.filter = MotionFilter(_in_fixed(measured, sighting, camera), stamp)
-        self._anchor = self.shape.anchor * T["anchor"]
-        return self._report(sighting, camera)
+        self._anchor = self.shape.anchor
+        self._report(sighting, camera)
 
     def predict(self, stamp: float, camera: Pose) -> Estimate:
         """In the optical frame."""
@@ -55,27 +55,26 @@ class Track:
 
     def follow(
         self, sighting: Sighting, predicted: Estimate, stamp: float, camera: Pose, method: str
-    ) -> Head:
+    ) -> None:
+        if self._shape_is_wrong(sighting, stamp):
+            self.shape, self._mismatches = PersonalShape(self.shape.basis), 0
+            self.start(sighting, stamp, camera, method)
+            return
         expected = in_child(predicted, ORIGIN, sighting.crop.rotation)
         measured = self._measure(sighting, stamp, expected, method)
         # Eased in, so that a better anchor is no jump.
-        ease = min((stamp - self.filter.stamp) / T["anchor_s"], 1.0)
-        self._anchor = self._anchor + ease * (self.shape.anchor * T["anchor"] - self._anchor)
+        ease = min((stamp - self.filter.stamp) / ANCHOR_EASING_S, 1.0)
+        self._anchor = self._anchor + ease * (self.shape.anchor - self._anchor)
         self.filter.update(_in_fixed(measured, sighting, camera), stamp)
-        return self._report(sighting, camera)
+        self._report(sighting, camera)
 
-    def misfit(self, sighting: Sighting) -> float:
-        """How far the depth lies from this person's shape, against how far from the generic head."""
-        crop, fits = sighting.crop, []
-        for surface, offset in ((self.shape.surface, 1.0), (self._basis.generic, 0.0)):
-            prior = own_step(sighting.estimate, self.shape.network_offset, -offset)
-            surface = np.vstack([surface[: icp.VARIANCE], self._basis.generic[icp.VARIANCE :]])
-            fits.append(
-                icp.align(
-                    surface, crop.depth, crop.focal_px, prior, prior, self._noise_m, self._tuning
-                ).noise_m
-            )
-        return fits[0] / fits[1]
+    def _shape_is_wrong(self, sighting: Sighting, stamp: float) -> bool:
+        if self.shape.is_settled and stamp - self._checked_at > CHECK_EVERY_S:
+            self._checked_at = stamp
+            mismatch = misfit(sighting, self.shape) > SOMEONE_ELSE
+            self._mismatches = self._mismatches + 1 if mismatch else 0
+        astray_rad = math.hypot(*self.shape.network_offset[3:].tolist())
+        return self._mismatches >= 2 or astray_rad > ASTRAY_RAD
 
     def _measure(
         self, sighting: Sighting, stamp: float, expected: Estimate | None, method: str
@@ -83,48 +82,18 @@ class Track:
         """The pose of the personal shape, in the crop's frame."""
         if method in ("regression", "pnp"):
             return sighting.estimate
-        if stamp - self._checked_at > 0.5 and self.shape.views > 4:
-            self._checked_at = stamp
-            self._mismatches = (self._mismatches + 1) * (self.misfit(sighting) > T["same"])
-            if self._mismatches >= 2:
-                self._forget_shape()
-        alignment = self._align(sighting, expected, method)
+        alignment = fuse(sighting, self.shape, expected, depth_alone=method == "icp")
         if alignment.support < LEAST_SUPPORT:
-            return own_step(sighting.estimate, self.shape.network_offset, -1.0)
-        self._noise_m = alignment.noise_m
-        if self._is_new_view(alignment.estimate, stamp):
-            self._learn(sighting, alignment, stamp)
+            return network_pose(sighting, self.shape)
+        self.shape.learn(alignment, sighting.estimate, stamp)
         return alignment.estimate
 
-    def _align(self, sighting: Sighting, expected: Estimate | None, method: str) -> icp.Alignment:
-        prior = own_step(sighting.estimate, self.shape.network_offset, -1.0)
-        start = prior if expected is None else _starting_point(prior, expected)
-        prior = prior._replace(
-            covariance=prior.covariance * (NO_PRIOR if method == "icp" else T["net_scale"])
-        )
-        crop = sighting.crop
-        return icp.align(
-            self.shape.surface, crop.depth, crop.focal_px, start, prior, self._noise_m, self._tuning
-        )
-
-    def _is_new_view(self, pose: Estimate, stamp: float) -> bool:
-        """A still head shows the same errors in every frame, which must not count as evidence."""
-        if self._last_view is None or stamp - self._last_view[0] > T["key_s"]:
-            return True
-        return math.hypot(*step_between(self._last_view[1], pose)[3:].tolist()) > T["key_rad"]
-
-    def _learn(self, sighting: Sighting, alignment: icp.Alignment, stamp: float) -> None:
-        pose = alignment.estimate
-        self._last_view = stamp, pose
-        network = in_child(sighting.estimate, pose.centre, pose.rotation)
-        to_network = step_between(Estimate(ORIGIN, np.eye(3), pose.covariance), network)
-        self.shape.learn(alignment, to_network, network.covariance.diagonal())
-
-    def _report(self, sighting: Sighting, camera: Pose) -> Head:
+    def _report(self, sighting: Sighting, camera: Pose) -> None:
         anchored = own_step(in_child(self.filter.estimate, *camera), self._anchor, 1.0)
-        position, covariance = _at_sellion(anchored, T["cov"], T["frame_m"], T["frame_rad"])
-        confidence = 1 / (1 + math.exp(-sighting.presence))
-        return Head(self.id, position, anchored.rotation, covariance, confidence)
+        self.position, self._covariance = _at_sellion(anchored, OVERCONFIDENCE, FRAME_SIGMA)
+        self.centre, self._rotation = anchored.centre, anchored.rotation
+        self.range_m = math.hypot(*self.centre.tolist())
+        self._confidence = 1 / (1 + math.exp(-sighting.presence))
 
 
 def _in_fixed(estimate: Estimate, sighting: Sighting, camera: Pose) -> Estimate:
@@ -132,18 +101,10 @@ def _in_fixed(estimate: Estimate, sighting: Sighting, camera: Pose) -> Estimate:
 
 
 @compiled
-def _starting_point(network: Estimate, expected: Estimate) -> Estimate:
-    """Where the motion leads, unless the network rules that out."""
-    step, surprise = step_between(network, expected), 0.0
-    for i in range(6):
-        surprise += step[i] ** 2 / network.covariance[i, i]
-    return expected if surprise < 12 else network
-
-
-@compiled
 def _at_sellion(
-    estimate: Estimate, scale: float, frame_m: float, frame_rad: float
+    estimate: Estimate, scale: float, floor: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """The sellion's position, and the covariance there, where an unsure turn also shifts it."""
     arm = turned(estimate.rotation, (-CENTRE_M[0], -CENTRE_M[1], -CENTRE_M[2]))
     position, lever = estimate.centre.copy(), np.zeros((6, 6))
     for i in range(3):
@@ -153,7 +114,6 @@ def _at_sellion(
         for j in range(3):
             lever[j, 3 + i] = scale * swing[j]
     covariance = product(product(lever, estimate.covariance, False), lever, True)
-    for i in range(3):
-        covariance[i, i] += frame_m**2
-        covariance[3 + i, 3 + i] += frame_rad**2
+    for i in range(6):
+        covariance[i, i] += floor[i] ** 2
     return position, covariance

@@ -10,9 +10,9 @@ from headpose_ros.tracking.detector import Detector
 from headpose_ros.tracking.estimate import Estimate
 from headpose_ros.tracking.head import Pose
 from headpose_ros.tracking.head_model import KEYPOINT_COUNT
-from headpose_ros.tracking.personal_shape import ShapeBasis
 from headpose_ros.tracking.regression import GRID_CELLS
 from headpose_ros.tracking.sighting import Sighter, Sighting
+from headpose_ros.tracking.surface import ShapeBasis
 from headpose_ros.tracking.track import Track
 from headpose_ros.tracking.virtual_camera import DepthImage
 
@@ -34,6 +34,6 @@ def warm_up(detector: Detector, sighter: Sighter, basis: ShapeBasis) -> None:
         Sighting(crop_head(image, centre, up), 0.0, pose),
         Pose(np.zeros(3), np.eye(3)),
     )
-    track = Track(0, basis)
+    track = Track(basis)
     track.start(sighting, 0.0, still, "fusion")
     track.follow(sighting, track.predict(0.1, still), 0.1, still, "fusion")

@@ -28,10 +28,22 @@ LANDMARK_GUIDES_M = [
     (0.002, 0.025, -0.071),
 ]
 HEAD_PARTS = {"cheek", "chin", "ear", "eye", "eyebrows", "forehead", "head", "mouth", "nose"}
-EXPRESSIONS = (
-    "jawOpen jawLeft jawRight jawForward mouthFunnel mouthPucker mouthSmileLeft mouthSmileRight "
-    "mouthFrown mouthStretch cheekPuff browInnerUp browDown eyeBlink"
-).split()
+EXPRESSIONS = [
+    "jawOpen",
+    "jawLeft",
+    "jawRight",
+    "jawForward",
+    "mouthFunnel",
+    "mouthPucker",
+    "mouthSmileLeft",
+    "mouthSmileRight",
+    "mouthFrown",
+    "mouthStretch",
+    "cheekPuff",
+    "browInnerUp",
+    "browDown",
+    "eyeBlink",
+]
 
 
 def bake_anatomy(path: Path, seed: int) -> None:

@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from headpose_ros.tracking.angles import head_angles
 from headpose_ros.tracking.crop import CROP_PX, WINDOW_M, crop_head, normalise
 from headpose_ros.tracking.detector import FOCAL_PX, describe
 from headpose_ros.tracking.head_model import CONTROL_POINTS_M, HALF_SIZE_M
@@ -20,7 +21,7 @@ AIM_ERRORS_M = ((0.006, 0.006, 0.008), (0.012, 0.012, 0.02), (0.025, 0.025, 0.04
 
 
 def pose_example(patch: np.void, rng: Random) -> Example:
-    """Mirrored, scaled, rolled, covered or cut by an edge, and cropped a little off the head's centre."""
+    """Mirrored, scaled, rolled, covered or cut by an edge, and cropped a little off centre."""
     depth_mm, centre, rotation = patch["depth_mm"], patch["centre"], patch["rotation"]
     landmarks, range_m = patch["landmarks"], float(patch["range_m"])
     if rng.random() < 0.5:
@@ -55,6 +56,17 @@ def pose_example(patch: np.void, rng: Random) -> Example:
     }
 
 
+def rarity(patch: np.void) -> float:
+    """How much to favour a patch, up to 1, so that far-turned faces count as much as frontal ones.
+
+    Otherwise the network, when unsure, leans towards a frontal pose, and no filter can undo that.
+    """
+    yaw, pitch, _ = head_angles(patch["rotation"])
+    if not patch["present"] or abs(yaw) > 1.5:
+        return 0.4
+    return min(0.28 * math.exp((yaw / 1.0) ** 2 + (pitch / 0.72) ** 2), 1.0)
+
+
 def detector_example(frame: np.void, rng: Random) -> Example:
     """Mirrored, scaled, cut by an edge, and at times without its background."""
     scale = rng.normal(1, 0.03)
@@ -82,7 +94,9 @@ def detector_example(frame: np.void, rng: Random) -> Example:
 def _cover(depth: np.ndarray, range_m: float, rng: Random) -> None:
     """Puts a flat thing, with its shadow, over a part of the head."""
     px_per_m, bearing = CROP_PX / WINDOW_M, rng.uniform(0, 2 * np.pi)
-    middle = CROP_PX / 2 + rng.uniform(0.05, 0.11) * px_per_m * np.array([np.cos(bearing), np.sin(bearing)])
+    middle = CROP_PX / 2 + rng.uniform(0.05, 0.11) * px_per_m * np.array(
+        [np.cos(bearing), np.sin(bearing)]
+    )
     size = rng.uniform((0.04, 0.08), (0.11, 0.26)) * px_per_m
     angle_deg = np.degrees(bearing + rng.normal(0, 0.5))
     thing_m = max(range_m - 0.12 - rng.exponential(0.06), 0.06)

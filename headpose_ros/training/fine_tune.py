@@ -47,7 +47,7 @@ def fine_tune(
                 file.write(np.array(patch, PATCH).tobytes())
         own = np.asarray(np.memmap(stored, PATCH, "r"))
         count = RENDERED_PER_STEP * steps
-        rendered = RenderedSet("patches", count, seed, model_folder.SHIPPED, Path(work), jobs)
+        rendered = RenderedSet({"patches": count}, seed, model_folder.SHIPPED, Path(work), jobs)
         draw_own, draw_rendered = drawing(own, pose_example), drawing(rendered, pose_example)
 
         def draw(rng: np.random.Generator) -> Example:

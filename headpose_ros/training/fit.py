@@ -1,6 +1,8 @@
 """The training loop, which resumes from its checkpoint."""
 
+from bisect import bisect
 from collections.abc import Callable
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -28,6 +30,28 @@ def drawing(samples: Samples, example: Callable[[np.void, np.random.Generator], 
     return lambda rng: example(samples[int(rng.integers(len(samples)))], rng)
 
 
+def favouring(
+    samples: Samples,
+    example: Callable[[np.void, np.random.Generator], Example],
+    chance: Callable[[np.void], float],
+) -> Draw:
+    """Like `drawing`, but a drawn sample is taken only by its own chance."""
+
+    def draw(rng: np.random.Generator) -> Example:
+        while True:
+            sample = samples[int(rng.integers(len(samples)))]
+            if rng.random() < chance(sample):
+                return example(sample, rng)
+
+    return draw
+
+
+def mixing(*parts: tuple[float, Draw]) -> Draw:
+    """Draws from each part by its share."""
+    bounds = list(accumulate(share for share, _ in parts))
+    return lambda rng: parts[bisect(bounds, rng.random() * bounds[-1])][1](rng)
+
+
 def fit(
     network: nn.Module,
     loss: Loss,
@@ -37,8 +61,13 @@ def fit(
     seed: int,
     checkpoint: Path | None = None,
     rate: float = 0.004,
+    until: int | None = None,
 ) -> None:
-    """Each step's batch depends on the seed and the step alone, so resuming changes nothing."""
+    """Each step's batch depends on the seed and the step alone, so resuming changes nothing.
+
+    `until` stops early, at a checkpoint from which another call may go on with other examples.
+    """
+    until = until or steps
     network.to(DEVICE, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     steppers = optimisers(network, rate)
     parts: list[Any] = [network, *steppers]
@@ -49,7 +78,7 @@ def fit(
             part.load_state_dict(state)
 
     name, figures = type(network).__name__, dict[str, float]()
-    progress = tqdm(range(done, steps), name, steps, initial=done, mininterval=2)
+    progress = tqdm(range(done, until), name, steps, initial=done, mininterval=2)
     for step in progress:
         batch = _batch(draw, batch_size, np.random.default_rng([seed, step]))
         results = loss(network(batch["channels"]), batch)
@@ -63,7 +92,7 @@ def fit(
         for key, value in results.items():
             figures[key] = 0.98 * figures.get(key, value.item()) + 0.02 * value.item()
         progress.set_postfix(figures, refresh=False)
-        if checkpoint and ((step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps):
+        if checkpoint and ((step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == until):
             partial = checkpoint.with_suffix(".partial")
             torch.save([step + 1, *(part.state_dict() for part in parts)], partial)
             partial.replace(checkpoint)

@@ -52,7 +52,9 @@ def rotation_of(summary: Tensor) -> Tensor:
     return torch.stack([x, torch.linalg.cross(z, x), z], dim=2)
 
 
-def pose_loss(outputs: tuple[Tensor, Tensor], truth: dict[str, Tensor]) -> dict[str, Tensor]:
+def pose_loss(
+    outputs: tuple[Tensor, Tensor], truth: dict[str, Tensor], presence_weight: float = 1.0
+) -> dict[str, Tensor]:
     """The "loss", and other figures to watch."""
     present = truth["present"] > 0
     presence = binary_cross_entropy_with_logits(outputs[0][:, layout.PRESENCE], truth["present"])
@@ -79,7 +81,7 @@ def pose_loss(outputs: tuple[Tensor, Tensor], truth: dict[str, Tensor]) -> dict[
     vote_m, confidence = _vote_losses(votes, truth["keypoints"][present])
     pose = (weight * (8 * chord + stray + 25 * miss_m.norm(dim=1) + 25 * vote_m)).mean()
     return {
-        "loss": pose + presence + 0.25 * calibration + confidence,
+        "loss": pose + presence_weight * presence + 0.25 * calibration + confidence,
         "median_deg": turn.norm(dim=1).median().rad2deg(),
         "mean_deg": turn.norm(dim=1).mean().rad2deg(),
         "centre_mm": 1000 * miss_m.norm(dim=1).median(),

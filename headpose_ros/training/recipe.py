@@ -1,7 +1,9 @@
 """What `headpose train` does. The defaults are those of the shipped models."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -10,13 +12,16 @@ from headpose_ros.simulation.anatomy import ANATOMY, load_anatomy
 from headpose_ros.tracking import model_folder
 from headpose_ros.training.bake_head_model import bake_head_model
 from headpose_ros.training.detector_network import DetectorNetwork, detector_loss
-from headpose_ros.training.examples import detector_example, pose_example
+from headpose_ros.training.examples import detector_example, pose_example, rarity
 from headpose_ros.training.export import export
-from headpose_ros.training.fit import drawing, fit, validate
+from headpose_ros.training.fit import drawing, favouring, fit, mixing, validate
 from headpose_ros.training.pose_network import PoseNetwork, pose_loss
-from headpose_ros.training.rendered_set import RenderedSet
+from headpose_ros.training.rendered_set import MINING_DETECTOR, RenderedSet
 
 VALIDATION_PATCHES = 3000
+FIRST_ROUND = 11 / 19  # of the pose network's steps
+
+Renderer = Callable[[dict[str, int]], RenderedSet]
 
 
 @dataclass(frozen=True)
@@ -25,14 +30,22 @@ class Recipe:
     attention: str = "se"
     patches: int = 98_000
     stereo_patches: int = 40_000
+    false_leads: int = 14_000
     pose_steps: int = 19_000
     frames: int = 40_000
-    detector_steps: int = 10_000
+    detector_steps: int = 10_000  # in each cycle
     heads: int = 400  # from which the head model is distilled
 
     def scaled(self, effort: float) -> "Recipe":
         """With that many times the samples and steps."""
-        sizes = ("patches", "stereo_patches", "pose_steps", "frames", "detector_steps")
+        sizes = (
+            "patches",
+            "stereo_patches",
+            "false_leads",
+            "pose_steps",
+            "frames",
+            "detector_steps",
+        )
         scaled: dict = {name: max(round(getattr(self, name) * effort), 2) for name in sizes}
         return replace(self, heads=min(max(round(self.heads * effort), 30), self.heads), **scaled)
 
@@ -48,19 +61,11 @@ def train(recipe: Recipe, folder: Path, jobs: int = 1, keep_anatomy: bool = Fals
     shutil.copy(work / ANATOMY, folder)
     bake_head_model(load_anatomy(work), folder / model_folder.HEAD_MODEL, recipe.seed, recipe.heads)
 
-    frames = RenderedSet({"frames": recipe.frames}, recipe.seed, work, work, jobs)
-    torch.manual_seed(recipe.seed)
-    detector, draw = DetectorNetwork(), drawing(frames, detector_example)
-    checkpoint = work / f"detector-{recipe.frames}-{recipe.detector_steps}.pt"
-    fit(detector, detector_loss, draw, recipe.detector_steps, 32, recipe.seed, checkpoint)
-    export(detector, folder / model_folder.DETECTOR)
+    def rendered(counts: dict[str, int]) -> RenderedSet:
+        return RenderedSet(counts, recipe.seed, work, work, jobs)
 
-    counts = {"patches": recipe.patches, "stereo-patches": recipe.stereo_patches}
-    patches = RenderedSet(counts, recipe.seed, work, work, jobs)
-    torch.manual_seed(recipe.seed)
-    network, draw = PoseNetwork(recipe.attention), drawing(patches, pose_example)
-    checkpoint = work / f"pose-{recipe.attention}-{recipe.patches}-{recipe.pose_steps}.pt"
-    fit(network, pose_loss, draw, recipe.pose_steps, 128, recipe.seed, checkpoint)
+    export(_train_detector(recipe, rendered, work), folder / model_folder.DETECTOR)
+    network = _train_pose_network(recipe, rendered, work)
     export(network, folder / model_folder.POSE_NETWORK)
     model_folder.write_manifest(folder, recipe=asdict(recipe))
 
@@ -69,14 +74,44 @@ def train(recipe: Recipe, folder: Path, jobs: int = 1, keep_anatomy: bool = Fals
     return validate(network, pose_loss, drawing(unseen, pose_example), min(4096, 2 * count))
 
 
+def _train_detector(recipe: Recipe, rendered: Renderer, work: Path) -> DetectorNetwork:
+    """In two cycles. The mistakes after the first are what the pose network learns to refuse."""
+    torch.manual_seed(recipe.seed)
+    network, steps = DetectorNetwork(), recipe.detector_steps
+    draw = drawing(rendered({"frames": recipe.frames}), detector_example)
+    for cycle, rate in enumerate((0.004, 0.003)):
+        checkpoint = work / f"detector-{recipe.frames}-{steps}-{cycle}.pt"
+        fit(network, detector_loss, draw, steps, 32, recipe.seed + cycle, checkpoint, rate)
+        if cycle == 0:
+            export(network, work / MINING_DETECTOR)
+    return network
+
+
+def _train_pose_network(recipe: Recipe, rendered: Renderer, work: Path) -> PoseNetwork:
+    """First on all patches alike; then on more stereo, more far-turned faces, and false leads."""
+    torch.manual_seed(recipe.seed)
+    network, steps = PoseNetwork(recipe.attention), recipe.pose_steps
+    checkpoint = work / f"pose-{recipe.attention}-{recipe.patches}-{steps}.pt"
+    general, stereo = {"patches": recipe.patches}, {"stereo-patches": recipe.stereo_patches}
+    draw, until = drawing(rendered(general | stereo), pose_example), round(FIRST_ROUND * steps)
+    fit(network, pose_loss, draw, steps, 128, recipe.seed, checkpoint, until=until)
+    draw = mixing(
+        (0.52, favouring(rendered(general), pose_example, rarity)),
+        (0.31, favouring(rendered(stereo), pose_example, rarity)),
+        (0.17, drawing(rendered({"false-leads": recipe.false_leads}), pose_example)),
+    )
+    fit(network, partial(pose_loss, presence_weight=4.0), draw, steps, 128, recipe.seed, checkpoint)
+    return network
+
+
 def _provide_anatomy(work: Path, seed: int, keep_shipped: bool) -> None:
     if (work / ANATOMY).exists():
         return
-    partial = work / f"partial-{ANATOMY}"
+    unfinished = work / f"partial-{ANATOMY}"
     if keep_shipped:
-        shutil.copy(model_folder.SHIPPED / ANATOMY, partial)
+        shutil.copy(model_folder.SHIPPED / ANATOMY, unfinished)
     else:
         from headpose_ros.training.bake_anatomy import bake_anatomy  # Anny is slow to import
 
-        bake_anatomy(partial, seed)
-    partial.rename(work / ANATOMY)
+        bake_anatomy(unfinished, seed)
+    unfinished.rename(work / ANATOMY)

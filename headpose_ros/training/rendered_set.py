@@ -2,7 +2,7 @@
 
 import multiprocessing
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import accumulate, islice
 from pathlib import Path
@@ -11,19 +11,17 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from headpose_ros.simulation.anatomy import Anatomy, load_anatomy
+from headpose_ros.simulation.anatomy import load_anatomy
+from headpose_ros.training.false_leads import false_leads
 from headpose_ros.training.samples import FRAME, PATCH, frames, patches
 
 CHUNK = 1000
-KINDS: dict[str, tuple[Callable[[Anatomy, np.random.Generator], Iterator[tuple]], np.dtype]] = {
-    "patches": (patches, PATCH),
-    "frames": (frames, FRAME),
-    "stereo-patches": (partial(patches, small_stereo=True), PATCH),
-}
+MINING_DETECTOR = "mining-detector.onnx"  # in the work folder
+KINDS = ("patches", "frames", "stereo-patches", "false-leads")
 
 
 class RenderedSet:
-    """So many samples of each kind, whose content depends on the seed and the anatomy alone."""
+    """So many samples of each kind, which the seed and the anatomy determine."""
 
     def __init__(
         self, counts: dict[str, int], seed: int, models: Path, work: Path, jobs: int = 1
@@ -53,8 +51,14 @@ def _render_chunk(seed: int, models: Path, work: Path, chunk: tuple[str, int, in
     path = work / f"{kind}-{seed}-{index:04}-{size}.npy"
     if not path.exists():
         cv2.setNumThreads(1)
-        source, record = KINDS[kind]
-        rng = np.random.default_rng([seed, list(KINDS).index(kind), index])
+        sources: dict[str, tuple[Callable, np.dtype]] = {
+            "patches": (patches, PATCH),
+            "frames": (frames, FRAME),
+            "stereo-patches": (partial(patches, small_stereo=True), PATCH),
+            "false-leads": (partial(false_leads, work / MINING_DETECTOR), PATCH),
+        }
+        source, record = sources[kind]
+        rng = np.random.default_rng([seed, KINDS.index(kind), index])
         partial_path = path.with_suffix(".partial.npy")
         np.save(
             partial_path, np.array(list(islice(source(load_anatomy(models), rng), size)), record)

@@ -49,7 +49,7 @@ def patches(anatomy: Anatomy, rng: Random, small_stereo: bool = False) -> Iterat
     `small_stereo` gives the hardest case alone: cameras like the D435, and mostly distant heads.
     """
     typical_m = 1.45 if small_stereo else 0.95
-    for people in _casts(anatomy, rng):
+    for people in casts(anatomy, rng):
         range_m = float(np.clip(rng.lognormal(np.log(typical_m), 0.55), 0.3, rng.uniform(2.5, 3.4)))
         kind = rng.random()
         cast = [] if kind < 0.14 else people[: 1 + (rng.random() < 0.1)]
@@ -59,7 +59,9 @@ def patches(anatomy: Anatomy, rng: Random, small_stereo: bool = False) -> Iterat
             scene, range_m = _aimed_at_body(scene, rng)
         half_view = PATCH_M / 2 / range_m
         most_focal_px = rng.choice([150, 200, 270]) / 2 / half_view
-        capture = random_capture(scene.mesh, (half_view, half_view), most_focal_px, rng, small_stereo)
+        capture = random_capture(
+            scene.mesh, (half_view, half_view), most_focal_px, rng, small_stereo
+        )
         depth = _resampled(*capture, PATCH_PX / 2 / half_view, (PATCH_PX, PATCH_PX))
         if not present:
             yield to_millimetres(depth), _behind_surface(depth, range_m), False, 0, np.eye(3), 0
@@ -74,7 +76,7 @@ def patches(anatomy: Anatomy, rng: Random, small_stereo: bool = False) -> Iterat
 def frames(anatomy: Anatomy, rng: Random) -> Iterator[tuple]:
     """Records of type `FRAME`, as the detector's own virtual camera sees them."""
     half_view = (FRAME_SHAPE[1] / 2 / FOCAL_PX, FRAME_SHAPE[0] / 2 / FOCAL_PX)
-    for people in _casts(anatomy, rng):
+    for people in casts(anatomy, rng):
         cast = people[: rng.choice(5, p=[0.2, 0.4, 0.2, 0.1, 0.1])]
         range_m = float(np.exp(rng.uniform(np.log(0.3), np.log(3.3))))
         scene = random_scene(anatomy, cast, range_m, 0.45, rng)
@@ -99,7 +101,7 @@ def visible_share(depth: np.ndarray, focal_px: float, centre: np.ndarray) -> flo
     return shown.sum() / max((sides[1] - sides[0]) * (sides[3] - sides[2]), 1)
 
 
-def _casts(anatomy: Anatomy, rng: Random) -> Iterator[list[Person]]:
+def casts(anatomy: Anatomy, rng: Random) -> Iterator[list[Person]]:
     """Making a person costs as much as a view of one, so each is seen a few times."""
     people = deque((random_person(anatomy, rng) for _ in range(MOST_HEADS)), MOST_HEADS)
     while True:

@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from headpose_ros.evaluation.accuracy import scenes
 from headpose_ros.evaluation.accuracy.real import RECORDINGS
-from headpose_ros.evaluation.accuracy.runs import Run, film, track
+from headpose_ros.evaluation.accuracy.runs import Run, film, track, with_median
 from headpose_ros.evaluation.accuracy.scores import Figures, score
 from headpose_ros.evaluation.accuracy.stages import StageScores, false_heads
 from headpose_ros.simulation.filming import COLOUR_CAMERA
@@ -29,6 +29,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="keep the rendered clips in this folder")
     parser.add_argument("--identities", type=int, default=scenes.IDENTITIES)
     parser.add_argument("--first", type=int, default=0, help="to tune, take identities from 100 on")
+    parser.add_argument("--median", type=int, default=1, help="of so many frames of each clip")
     arguments = parser.parse_args()
 
     trackers = {
@@ -48,7 +49,9 @@ def main() -> None:
             runs: dict[str, list[Run]] = {method: [] for method in trackers}
             identities = scenes.identities_of(name, arguments.first, arguments.identities)
             for identity in tqdm(identities, name, leave=False, disable=None):
-                clip = film(name, identity, arguments.data, arguments.cache)
+                clip = with_median(
+                    film(name, identity, arguments.data, arguments.cache), arguments.median
+                )
                 for method, tracker in trackers.items():
                     runs[method].append(track(tracker, clip))
                 for frame in clip[::5] if name in STAGE_SCENES else []:

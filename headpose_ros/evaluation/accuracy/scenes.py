@@ -79,7 +79,7 @@ def moving(distance_m: float, take: Take) -> Clip:
 
 
 def far(take: Take) -> Clip:
-    """Standing, and walking from 3 m to 1.5 m towards a robot's camera, 0.5 to 1.2 m high."""
+    """At an adult's height, coming from 3 m to 1.5 m towards a camera 0.5 to 1.2 m high."""
     neck_m, camera_m = take.rng.uniform(1.4, 1.7), take.rng.uniform(0.5, 1.2)
     rise_m = neck_m + 0.07 - camera_m
     nearest_m, farthest_m = np.sqrt(np.array([1.5, 3.0]) ** 2 - rise_m**2)

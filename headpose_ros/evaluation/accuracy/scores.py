@@ -62,7 +62,7 @@ def steadiness(runs: list[Run]) -> Figures:
     jitters, lags = [], []
     for run in runs:
         start_s, end_s = scenes.TURN_S
-        rows = [row for row in zip(run.seconds, run.primary, run.truth, strict=True)]
+        rows = list(zip(run.seconds, run.primary, run.truth, strict=True))
         still = np.array([h.rotation for t, h, _ in rows if h and SETTLED_S <= t <= start_s])
         mean = Rotation.from_matrix(still).mean().as_matrix()
         jitters.append(np.mean(geodesic_rad(still, mean) ** 2))

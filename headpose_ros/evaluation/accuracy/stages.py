@@ -1,5 +1,6 @@
 """The detector and the keypoints on their own, and false heads in empty scenes."""
 
+import itertools
 from collections.abc import Iterable
 
 import numpy as np
@@ -17,7 +18,6 @@ from headpose_ros.tracking.tracker import HeadTracker
 from headpose_ros.tracking.virtual_camera import IMAGE_UP, DepthImage
 
 BANDS_M = (0.5, 0.85, 1.25, 2.0, 2.5, 3.2)
-SURE_SCORE = 0.5
 
 
 class StageScores:
@@ -34,8 +34,8 @@ class StageScores:
         (truth,) = frame.truth or ()
         image, centre = DepthImage.wrap(frame.depth, 0.001, frame.camera.lens), centre_of(truth)
         proposals = self._detector.propose(image, frame.camera, IMAGE_UP)
-        near = [p.score for p in proposals if np.linalg.norm(p.centre - centre) < SAME_HEAD_M]
-        sure = sum(proposal.score > SURE_SCORE for proposal in proposals)
+        near = [p.logit for p in proposals if np.linalg.norm(p.centre - centre) < SAME_HEAD_M]
+        sure = sum(proposal.logit > 0 for proposal in proposals)
 
         crop = crop_head(image, centre, IMAGE_UP)
         voted = pnp.consensus(pnp.gather_votes(self._regressor.read(crop).votes))[:, :2]
@@ -44,12 +44,12 @@ class StageScores:
         misses_px = (
             part.mean() * frame.camera.fx for part in np.split(miss, [len(LANDMARK_NAMES)])
         )
-        hit = max(near, default=0) > SURE_SCORE
+        hit = max(near, default=0) > 0
         self._rows.append([crop.range_m, bool(near), hit, sure, *misses_px])
 
     def by_distance(self) -> dict[str, Figures]:
         rows, table = np.array(self._rows).reshape(-1, 6), {}
-        for nearest_m, farthest_m in zip(BANDS_M, BANDS_M[1:], strict=False):
+        for nearest_m, farthest_m in itertools.pairwise(BANDS_M):
             band = rows[(rows[:, 0] >= nearest_m) & (rows[:, 0] < farthest_m)]
             if len(band):
                 _, proposed, hit, sure, landmarks_px, control_px = band.mean(0)

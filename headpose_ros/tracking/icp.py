@@ -95,13 +95,15 @@ def _weigh(
     scatter, total, support = f(0), f(1e-9), f(0)
     for i in range(len(weights)):
         precision = f(1) / (f(noise_m**2) + variance[i])
-        fit = f(1) / (f(1) + residuals[i] ** 2 * precision * f(1 / 14))  # Geman-McClure
+        # Geman-McClure, and stricter in front of the surface, where hands are.
+        strictness = f(1 / 6) if residuals[i] > 0 else f(1 / 14)
+        fit = f(1) / (f(1) + residuals[i] ** 2 * precision * strictness)
         good = min(facings[i] * facings[i] * f(4), f(1)) * fit * fit
         weights[i] = good * precision
         scatter += weights[i] * residuals[i] * residuals[i]
         total += weights[i]
         support += good
-    return weights, max(1.15 * np.sqrt(scatter / total), LEAST_NOISE_M), np.float64(support)
+    return weights, max(1.2 * np.sqrt(scatter / total), LEAST_NOISE_M), np.float64(support)
 
 
 @compiled

@@ -15,7 +15,8 @@ from headpose_ros.tracking.personal_shape import PersonalShape
 from headpose_ros.tracking.sighting import Sighting
 from headpose_ros.tracking.surface import ShapeBasis
 
-LEAST_SUPPORT = 100.0  # matched points, below which the network's pose stands
+# With fewer matched points or more noise than this, ICP only harms, and the network's pose stands.
+LEAST_SUPPORT, MOST_NOISE_M = 100.0, 0.006
 ANCHOR_EASING_S = 0.3
 
 SOMEONE_ELSE = 1.1  # see fusion.misfit
@@ -24,8 +25,8 @@ ASTRAY_RAD = 0.2  # a shape this far from the network's mean pose was learned on
 
 # What the stages cannot measure, found on simulated scans: how much they overrate themselves, and
 # how far a person's true head frame lies from where their face suggests.
-OVERCONFIDENCE = 1.3
-FRAME_SIGMA = np.array([0.003] * 3 + [0.028] * 3)
+OVERCONFIDENCE = 1.4
+FRAME_SIGMA = np.array([0.0035] * 3 + [0.033] * 3)
 
 ORIGIN = np.zeros(3)
 
@@ -83,7 +84,7 @@ class Track:
         if method in ("regression", "pnp"):
             return sighting.estimate
         alignment = fuse(sighting, self.shape, expected, depth_alone=method == "icp")
-        if alignment.support < LEAST_SUPPORT:
+        if alignment.support < LEAST_SUPPORT or alignment.noise_m > MOST_NOISE_M:
             return network_pose(sighting, self.shape)
         self.shape.learn(alignment, sighting.estimate, stamp)
         return alignment.estimate

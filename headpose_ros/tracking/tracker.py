@@ -23,7 +23,7 @@ UP_IN_IMAGE = {"top": (0, -1, 0), "bottom": (0, 1, 0), "left": (-1, 0, 0), "righ
 STILL_CAMERA = Pose(np.zeros(3), np.eye(3))
 
 # A new head must convince both networks together; a known one only the pose network.
-ACQUIRE_LOGIT, ON_A_BODY_LOGIT, KEEP_LOGIT = 3.0, 5.0, -0.5
+ACQUIRE_LOGIT, ON_A_BODY_LOGIT, KEEP_LOGIT = 5.7, 3.0, 1.0
 SEARCH_EVERY_S, SEARCH_FOR_LOST_S = 0.16, 0.09
 LONGEST_GAP_S = 0.5
 MOST_FALSE_LEADS = 4

@@ -14,9 +14,9 @@ from headpose_ros.tracking.head_model import CENTRE_M, HeadModel
 from headpose_ros.tracking.settings import Settings
 from headpose_ros.tracking.tracker import UP_IN_IMAGE
 from headpose_ros.tracking.virtual_camera import DepthImage, look_at, resample
-from headpose_ros.training.examples import Example, pose_example
+from headpose_ros.training.examples import pose_example
 from headpose_ros.training.export import export, load_pose_network
-from headpose_ros.training.fit import drawing, fit
+from headpose_ros.training.fit import drawing, fit, mixing
 from headpose_ros.training.pose_network import pose_loss
 from headpose_ros.training.rendered_set import RenderedSet
 from headpose_ros.training.samples import PATCH, PATCH_M, PATCH_PX
@@ -48,11 +48,10 @@ def fine_tune(
         own = np.asarray(np.memmap(stored, PATCH, "r"))
         count = RENDERED_PER_STEP * steps
         rendered = RenderedSet({"patches": count}, seed, model_folder.SHIPPED, Path(work), jobs)
-        draw_own, draw_rendered = drawing(own, pose_example), drawing(rendered, pose_example)
-
-        def draw(rng: np.random.Generator) -> Example:
-            return draw_own(rng) if rng.random() < OWN_SHARE else draw_rendered(rng)
-
+        draw = mixing(
+            (OWN_SHARE, drawing(own, pose_example)),
+            (1 - OWN_SHARE, drawing(rendered, pose_example)),
+        )
         fit(network, pose_loss, draw, steps, BATCH_SIZE, seed, rate=RATE)
 
     output.mkdir()

@@ -21,6 +21,7 @@ FARTHEST_MATCH_M = 0.04
 LEAST_NOISE_M = 0.0005
 MOST_STEPS, SETTLED_RAD = 4, 0.0015
 USUAL_NOISE_M = 0.002
+FEATURELESS_NOISE_M = 0.0055  # a sensor this noisy also smears the nose away
 POINTS_PER_ERROR = 8  # that share one error of the sensor's, at the usual noise and at 1 m
 
 
@@ -124,6 +125,7 @@ def align(
         weights, noise_m, support = _weigh(matches, surface[VARIANCE], reach_m)
         # Neighbouring points share their errors, the more so the coarser the sensor is.
         independence = USUAL_NOISE_M / noise_m / pose.centre[2] ** 1.5 / POINTS_PER_ERROR
+        independence /= 1 + (noise_m / FEATURELESS_NOISE_M) ** 4
         information, pull = normal_equations(matches[:6], weights, matches[RESIDUAL], independence)
         before, pose = pose, gauss_newton(pose, prior, information, pull)
         step = step_between(before, pose)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from headpose_ros.tracking.compiled import compiled
 from headpose_ros.tracking.estimate import Estimate, in_child, in_parent, own_step
@@ -10,13 +11,14 @@ from headpose_ros.tracking.fusion import fuse, misfit, network_pose
 from headpose_ros.tracking.geometry import cross, product, turned
 from headpose_ros.tracking.head import Head, Pose
 from headpose_ros.tracking.head_model import CENTRE_M
+from headpose_ros.tracking.icp import NORMAL, POINT
 from headpose_ros.tracking.motion_filter import MotionFilter
 from headpose_ros.tracking.personal_shape import PersonalShape
 from headpose_ros.tracking.sighting import Sighting
 from headpose_ros.tracking.surface import ShapeBasis
 
 # With fewer matched points or more noise than this, ICP only harms, and the network's pose stands.
-LEAST_SUPPORT, MOST_NOISE_M = 100.0, 0.006
+LEAST_SUPPORT, MOST_NOISE_M = 100.0, 0.008
 ANCHOR_EASING_S = 0.3
 
 SOMEONE_ELSE = 1.1  # see fusion.misfit
@@ -25,8 +27,8 @@ ASTRAY_RAD = 0.2  # a shape this far from the network's mean pose was learned on
 
 # What the stages cannot measure, found on simulated scans: how much they overrate themselves, and
 # how far a person's true head frame lies from where their face suggests.
-OVERCONFIDENCE = 1.4
-FRAME_SIGMA = np.array([0.0035] * 3 + [0.033] * 3)
+OVERCONFIDENCE = 1.35
+FRAME_SIGMA = np.array([0.003] * 3 + [0.03] * 3)
 
 ORIGIN = np.zeros(3)
 
@@ -42,6 +44,11 @@ class Track:
     @property
     def head(self) -> Head:
         return Head(self.id, self.position, self._rotation, self._covariance, self._confidence)
+
+    def vertices(self) -> np.ndarray:
+        """Of the learned surface, in the head's frame."""
+        points = self.shape.surface[POINT:NORMAL].T - self._anchor[:3]
+        return points @ Rotation.from_rotvec(self._anchor[3:]).as_matrix() + CENTRE_M
 
     def start(self, sighting: Sighting, stamp: float, camera: Pose, method: str) -> None:
         """On a first sighting, or the first after a gap: no motion is known."""

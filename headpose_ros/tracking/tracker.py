@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from headpose_ros.tracking import icp, model_folder
+from headpose_ros.tracking import model_folder
 from headpose_ros.tracking.arguments import checked_depth, checked_pose, checked_stamp
 from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.detector import Detector
 from headpose_ros.tracking.head import Head, Pose
-from headpose_ros.tracking.head_model import CENTRE_M, HeadModel
+from headpose_ros.tracking.head_model import HeadModel
 from headpose_ros.tracking.plausibility import is_on_a_body, is_taken, is_watched
 from headpose_ros.tracking.roster import Roster
 from headpose_ros.tracking.settings import Settings
@@ -86,8 +86,7 @@ class HeadTracker:
         """The vertices, in the head's frame, and the triangles of what is known of its surface."""
         for track in self._roster.in_view + self._roster.lost:
             if track.id == head_id:
-                points = track.shape.surface[icp.POINT : icp.NORMAL].T
-                return points + CENTRE_M, self._basis.model.triangles.copy()
+                return track.vertices(), self._basis.model.triangles.copy()
         raise ValueError(f"there is no head {head_id!r}")
 
     def _load(self, folder: str) -> None:

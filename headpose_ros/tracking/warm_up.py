@@ -8,6 +8,7 @@ from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.crop import crop_head
 from headpose_ros.tracking.detector import Detector
 from headpose_ros.tracking.estimate import Estimate
+from headpose_ros.tracking.fusion import fuse
 from headpose_ros.tracking.head import Pose
 from headpose_ros.tracking.head_model import KEYPOINT_COUNT
 from headpose_ros.tracking.regression import GRID_CELLS
@@ -37,3 +38,4 @@ def warm_up(detector: Detector, sighter: Sighter, basis: ShapeBasis) -> None:
     track = Track(basis)
     track.start(sighting, 0.0, still, "fusion")
     track.follow(sighting, track.predict(0.1, still), 0.1, still, "fusion")
+    track.shape.learn(fuse(sighting, track.shape, pose, depth_alone=False), pose, 1.0)

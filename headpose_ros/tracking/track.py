@@ -22,7 +22,9 @@ LEAST_SUPPORT, MOST_NOISE_M = 100.0, 0.008
 ANCHOR_EASING_S = 0.3
 
 SOMEONE_ELSE = 1.1  # see fusion.misfit
-CHECK_EVERY_S = 0.5
+CHECK_EVERY_S, MOST_MISMATCHES = 0.5, 2
+# Learning would soon hide a change of person, so a sudden rise in the noise is checked at once.
+SUDDEN_RISE, NO_LONGER_THEIRS = 2.5, 0.85
 ASTRAY_RAD = 0.2  # a shape this far from the network's mean pose was learned on a wrong one
 
 # What the stages cannot measure, found on simulated scans: how much they overrate themselves, and
@@ -82,7 +84,7 @@ class Track:
             mismatch = misfit(sighting, self.shape) > SOMEONE_ELSE
             self._mismatches = self._mismatches + 1 if mismatch else 0
         astray_rad = math.hypot(*self.shape.network_offset[3:].tolist())
-        return self._mismatches >= 2 or astray_rad > ASTRAY_RAD
+        return self._mismatches >= MOST_MISMATCHES or astray_rad > ASTRAY_RAD
 
     def _measure(
         self, sighting: Sighting, stamp: float, expected: Estimate | None, method: str
@@ -91,6 +93,12 @@ class Track:
         if method in ("regression", "pnp"):
             return sighting.estimate
         alignment = fuse(sighting, self.shape, expected, depth_alone=method == "icp")
+        if (
+            self.shape.is_settled
+            and alignment.noise_m > SUDDEN_RISE * self.shape.noise_m
+            and misfit(sighting, self.shape) > NO_LONGER_THEIRS
+        ):
+            self._checked_at, self._mismatches = stamp, MOST_MISMATCHES
         if alignment.support < LEAST_SUPPORT or alignment.noise_m > MOST_NOISE_M:
             return network_pose(sighting, self.shape)
         self.shape.learn(alignment, sighting.estimate, stamp)

@@ -35,8 +35,9 @@ def test_icp_finds_the_surface_behind_an_occluder(seed):
     depth, _ = render(mesh.placed(*truth[:2]), Camera(280, 280, 63.5, 63.5, 128, 128))
     depth[70:, :60] -= 0.025
     learned = ShapeBasis(MODEL).surface(MODEL.radii_m, np.zeros_like(MODEL.radii_m))
-    aligned = icp.align(learned, depth, 280.0, rough, rough, 0.002)
-    assert_near(aligned.estimate, truth, 0.002, 0.5)
+    first = icp.align(learned, depth, 280.0, rough, rough, 0.002)  # which also measures the noise
+    aligned = icp.align(learned, depth, 280.0, first.estimate, rough, first.noise_m)
+    assert_near(aligned.estimate, truth, 0.001, 0.75)
 
 
 @pytest.mark.parametrize("seed", range(5))

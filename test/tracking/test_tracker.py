@@ -168,7 +168,7 @@ def mm_off_the_face(vertices, who):
 
 def test_the_learned_shape_is_the_persons_own_and_goes_when_they_change():
     tracker, stamps = HeadTracker(CAMERA), count(0, 1 / 30)
-    for who, other in ((person(3), person(0)), (person(0), person(3))):
+    for who, other in ((person(3), person(1)), (person(1), person(3))):
         for depth, _ in [shot(actor(yaw, who=who)) for yaw in (0, 3, 6, 9, 12, 9, 6, 3)] * 6:
             (head,) = tracker.update(depth, next(stamps))
         vertices, _ = tracker.mesh(head.id)

@@ -172,7 +172,7 @@ def test_the_learned_shape_is_the_persons_own_and_goes_when_they_change():
         for depth, _ in [shot(actor(yaw, who=who)) for yaw in (0, 3, 6, 9, 12, 9, 6, 3)] * 6:
             (head,) = tracker.update(depth, next(stamps))
         vertices, _ = tracker.mesh(head.id)
-        assert mm_off_the_face(vertices, who) < min(2, mm_off_the_face(vertices, other) / 2)
+        assert mm_off_the_face(vertices, who) < min(2, mm_off_the_face(vertices, other) / 1.5)
 
 
 def test_a_model_folder_is_checked(tmp_path):

@@ -13,9 +13,6 @@ Function = TypeVar("Function", bound=Callable)
 
 _CONFIG: Any = numba.config  # its names are made at run time
 
-# Everything but "no NaN" and "no Inf", since depth images hold both.
-_FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
-
 
 @cache
 def _cache_folder(package: Path) -> str:
@@ -28,7 +25,8 @@ def _cache_folder(package: Path) -> str:
 
 def compiled(function: Function) -> Function:
     """Compile on first call. A compiled function calls only those of its package or of this one."""
-    jitted = numba.njit(fastmath=_FAST_MATH, error_model="numpy", nogil=True)(function)
+    # No fastmath: with it, code rounds differently when fresh and when loaded from the cache.
+    jitted = numba.njit(error_model="numpy", nogil=True)(function)
     users_folder = _CONFIG.CACHE_DIR
     _CONFIG.CACHE_DIR = _cache_folder(Path(function.__code__.co_filename).parent)
     try:

@@ -93,17 +93,19 @@ def _weigh(
     """Each match's weight, a better guess at the noise, and the support."""
     f, weights = np.float32, np.empty(len(variance), np.float32)
     residuals, facings = matches[RESIDUAL], matches[FACING]
-    scatter, total, support = f(0), f(1e-9), f(0)
+    goodness = np.empty_like(weights)
     for i in range(len(weights)):
         precision = f(1) / (f(noise_m**2) + variance[i])
         # Geman-McClure, and stricter in front of the surface, where hands are.
         strictness = f(1 / 6) if residuals[i] > 0 else f(1 / 14)
         fit = f(1) / (f(1) + residuals[i] ** 2 * precision * strictness)
-        good = min(facings[i] * facings[i] * f(4), f(1)) * fit * fit
-        weights[i] = good * precision
+        goodness[i] = min(facings[i] * facings[i] * f(4), f(1)) * fit * fit
+        weights[i] = goodness[i] * precision
+    scatter, total, support = f(0), f(1e-9), f(0)
+    for i in range(len(weights)):  # apart from the above, so that that is vectorised
         scatter += weights[i] * residuals[i] * residuals[i]
         total += weights[i]
-        support += good
+        support += goodness[i]
     return weights, max(1.2 * np.sqrt(scatter / total), LEAST_NOISE_M), np.float64(support)
 
 

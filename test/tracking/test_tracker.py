@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -208,3 +209,19 @@ assert before == compiled() > 0
 assert not {{"rclpy", "torch"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_freshly_compiled_code_gives_the_same_bytes_as_cached_code(tmp_path):
+    np.save(tmp_path / "depths.npy", [shot(actor(5 * step))[0] for step in range(6)])
+    program = f"""
+import numpy as np
+from headpose_ros import Camera, HeadTracker
+tracker = HeadTracker({CAMERA!r})
+for step, depth in enumerate(np.load({str(tmp_path / "depths.npy")!r})):
+    print(tracker.update(depth, step / 30)[0].rotation.tobytes())
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    fresh, cached = (
+        subprocess.check_output([sys.executable, "-c", program], env=environment) for _ in range(2)
+    )
+    assert fresh == cached

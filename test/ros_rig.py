@@ -88,8 +88,9 @@ class Rig(ExitStack):
         client = self.ros.create_client(kind, name)
         try:
             self.wait(client.service_is_ready, name)
-            # DDS can lose the first reply, which the server sends before it has found the client.
-            self.pause(0.02)
+            # DDS loses replies until the server has found the client. Empty requests do no harm.
+            probes = (client.call_async(kind.Request()) for _ in range(PATIENCE_S))
+            assert any(spin_until(self.ros, probe.done, 1) for probe in probes), f"{name} is mute"
             reply = client.call_async(kind.Request(**request))
             self.wait(reply.done, f"a reply from {name}")
             return reply.result()

@@ -21,7 +21,7 @@ def ip(command):
 
 
 @pytest.fixture
-def hosts():
+def hosts(rig):
     if os.geteuid() != 0 or not shutil.which("ip"):
         pytest.skip("making network namespaces needs root and iproute2")
     names = [f"headpose-{os.getpid()}-{role}" for role in ("camera", "node")]
@@ -37,6 +37,8 @@ def hosts():
             ip(f"-n {name} address add 192.0.2.{number}/24 dev cable")
             ip(f"-n {name} link set cable up")
             ip(f"-n {name} link set lo up")
+        # The link comes up a moment later, and DDS looks for interfaces only when it starts.
+        rig.wait(lambda: all(b"state UP" in ip(f"-n {name} link show cable") for name in names))
         yield names
 
 

@@ -73,7 +73,7 @@ def test_nobody_is_both_tuned_and_tested_on(rig, seed):
 def test_a_split_that_cannot_be_made_is_refused(rig):
     with pytest.raises(ValueError, match="two people or more"):
         Rig(rig / "person0", read_recording)
-    with pytest.raises(ValueError, match="anna is not among person0"):
-        Rig(rig, read_recording).split(["anna"], 0)
+    with pytest.raises(ValueError, match="person99 is not among person0"):
+        Rig(rig, read_recording).split(["person99"], 0)
     with pytest.raises(ValueError, match="nobody is left"):
         Rig(rig, read_recording).split(["person0", "person1", "person2"], 0)

@@ -1,5 +1,6 @@
 """A camera's intrinsics, from `sensor_msgs/CameraInfo` or from ROS's calibration YAML."""
 
+import re
 import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,12 +10,16 @@ from typing import Any
 import numpy as np
 import yaml
 
+from headpose_ros.formats.spreadsheet import open_text
 from headpose_ros.tracking.camera import Camera
 
 # RealSense Viewer writes its own names for what the ROS driver calls plumb_bob.
 _PINHOLE_MODELS = ("plumb_bob", "rational_polynomial", "brown conrady", "none", "")
 _REGION = ("x_offset", "y_offset", "width", "height")
 _BINNING = ("binning_x", "binning_y")
+_MAX_DOCUMENT_LENGTH = 100_000
+# Pasting from a web page brings fences, and OpenCV writes a first line that is not YAML.
+_NOT_YAML = re.compile(r"^(```|%YAML).*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -47,16 +52,14 @@ def camera_from_info(info: Any, width: int, height: int) -> Camera:
 
 
 def read_calibration(path: Path) -> Calibration:
-    """The YAML that `camera_calibration` writes, or that `ros2 topic echo` prints."""
+    """The YAML that `camera_calibration` or OpenCV writes, or that `ros2 topic echo` prints."""
     try:
-        # Every scalar stays text: YAML 1.1 would take 1e-05 for a word and 0640 for octal.
-        document = next(yaml.load_all(path.read_bytes(), yaml.BaseLoader), None)
-        if not isinstance(document, dict):
-            raise ValueError("it is not a camera calibration")
-        fields = {name.lower(): value for name, value in document.items()}
+        fields = _read_fields(path)
+        if not isinstance(model := fields.get("distortion_model", ""), str):
+            raise ValueError("distortion_model must be a name, such as plumb_bob")
         whole = _from_matrix(
             _numbers(fields, "camera_matrix", "k"),
-            str(fields.get("distortion_model", "")),
+            model,
             _numbers(fields, "distortion_coefficients", "d"),
             (_count(fields, "image_width", "width"), _count(fields, "image_height", "height")),
         )
@@ -74,7 +77,9 @@ def parse_intrinsics(text: str) -> Calibration:
     try:
         fx, fy, cx, cy = map(float, text.replace(",", " ").split())
     except ValueError:
-        raise ValueError(f"--intrinsics takes fx,fy,cx,cy or a YAML file, not {text!r}") from None
+        raise ValueError(
+            f"--intrinsics takes fx,fy,cx,cy or a YAML file that exists, not {text!r}"
+        ) from None
     return Calibration(fx, fy, cx, cy)
 
 
@@ -113,6 +118,20 @@ def _cut(whole: Calibration, region: Sequence[int], binning: Sequence[int]) -> C
         distortion=whole.distortion,
         size=((width or whole.size[0]) // bin_x, (height or whole.size[1]) // bin_y),
     )
+
+
+def _read_fields(path: Path) -> dict[str, Any]:
+    """Those of the first document, since `ros2 topic echo` prints one a frame."""
+    with open_text(path) as file:
+        text = file.read(_MAX_DOCUMENT_LENGTH)
+    if len(text) == _MAX_DOCUMENT_LENGTH and text.count("\n---") < 2:
+        raise ValueError("it is too long to be a camera calibration")
+    text = _NOT_YAML.sub("", text).replace("\N{NO-BREAK SPACE}", " ").expandtabs()
+    # Every scalar stays text: YAML 1.1 would take 1e-05 for a word and 0640 for octal.
+    document = next(yaml.load_all(text, yaml.BaseLoader), None)
+    if not isinstance(document, dict):
+        raise ValueError("it is not a camera calibration")
+    return {name.lower(): value for name, value in document.items()}
 
 
 def _numbers(fields: Any, *names: str) -> list[float]:

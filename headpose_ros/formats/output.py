@@ -1,5 +1,6 @@
 """Output that appears whole or not at all."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ def whole_or_nothing(path: Path) -> Iterator[Path]:
     target = path.resolve()
     if not target.parent.is_dir():
         raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
+    if not os.access(target.parent, os.W_OK):
+        raise ValueError(f"cannot write {path}: the folder {target.parent} is not writable")
     with TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
         partial = Path(folder, target.name)
         yield partial

@@ -1,27 +1,22 @@
 """A pose file read back, also after a spreadsheet or a conversion script has saved it."""
 
 import csv
-import json
 import math
-import re
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.formats.pose_csv import ANGLES, POSITION, QUATERNION
+from headpose_ros.formats.spreadsheet import Sheet, number, open_text, plain_digits
 from headpose_ros.tracking.angles import head_rotation
 
 _SPREADSHEET_ERROR_NS = 10_000  # spreadsheets keep 15 digits: five decimals of a Unix time
-_THOUSANDS = re.compile(r"-?\d{1,3}([.,'\s])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 _MAX_STAMP_S = 2**32
-_MAX_LINES_ABOVE_HEADER = 100
-_MAX_LINE_LENGTH = 100_000
+_MAX_COORDINATE_M = 1e9  # far beyond any map's, and far short of overflowing a distance
+_NO_VALUE = ("", "nan")  # what motion capture writes while it has lost the markers
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,36 +34,37 @@ class PoseTable:
 
 def read_poses(path: Path) -> PoseTable:
     """Needs `stamp`, `x y z`, and the quaternion or the angles. Other columns are optional."""
-    with path.open("rb") as start:
-        encoding = json.detect_encoding(start.read(4))
     try:
-        with path.open(encoding=encoding, errors="replace", newline="") as stream:
-            return _read_table(stream)
+        with open_text(path) as stream:
+            return _read_table(Sheet(stream, "stamp"))
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
 
 
-def _read_table(stream: TextIO) -> PoseTable:
-    header, delimiter, header_line = _read_header(stream)
-    groups = [group for group in (POSITION, QUATERNION, ANGLES) if set(group) <= set(header)]
+def _read_table(sheet: Sheet) -> PoseTable:
+    groups = [group for group in (POSITION, QUATERNION, ANGLES) if set(group) <= set(sheet.header)]
     if POSITION not in groups or len(groups) < 2:
-        lacking = [name for name in (*POSITION, *QUATERNION) if name not in header]
+        lacking = [name for name in (*POSITION, *QUATERNION) if name not in sheet.header]
         raise ValueError(f"the header lacks {', '.join(lacking)}")
     names = [name for group in groups for name in group]
+    has_quaternion = QUATERNION in groups
 
     stamps, ids, numbers, frame_ids = [], [], [], set()
-    for line, row in _rows(stream, header, delimiter, header_line):
+    for line, row in sheet.rows():
+        cells = [row[name] for name in names]
+        if all(cell.lower() in _NO_VALUE for cell in cells):
+            continue
         try:
             stamps.append(_stamp(row["stamp"]))
             ids.append(_id(row.get("id", "1")))
-            numbers.append([_number(name, row[name]) for name in names])
-            _check_rotation(dict(zip(names, numbers[-1], strict=True)))
+            numbers.append(tuple(map(number, names, cells)))
+            _check_pose(numbers[-1], has_quaternion)
         except ValueError as error:
             raise ValueError(f"line {line}: {error}") from None
         frame_ids.add(row.get("frame_id", "").removeprefix("'"))
 
     values = np.array(numbers).reshape(-1, len(names))
-    if QUATERNION in groups and numbers:
+    if has_quaternion and numbers:
         rotations = Rotation.from_quat(values[:, 3:7]).as_matrix()
     else:
         turns = [head_rotation(yaw, pitch, roll) for *_, yaw, pitch, roll in numbers]
@@ -84,78 +80,29 @@ def _read_table(stream: TextIO) -> PoseTable:
     )
 
 
-def _read_header(stream: TextIO) -> tuple[list[str], str, int]:
-    """The first line with a cell `stamp`, its delimiter and its number. Titles may precede it."""
-    for line in range(1, _MAX_LINES_ABOVE_HEADER + 1):
-        text = stream.readline(_MAX_LINE_LENGTH)
-        for delimiter in ",;\t|":
-            names = _names(next(csv.reader([text], delimiter=delimiter, skipinitialspace=True)))
-            if "stamp" in names and len(names) > 3:
-                if twice := [name for name, count in Counter(names).items() if name and count > 1]:
-                    raise ValueError(f"the header has {twice[0]} twice")
-                return names, delimiter, line
-    raise ValueError("found no header with the columns stamp, x, y, z, qx, qy, qz, qw")
-
-
-def _names(cells: list[str]) -> list[str]:
-    return [re.sub(r"[\s-]+", "_", cell.lstrip("#\ufeff").strip().lower()) for cell in cells]
-
-
-def _rows(
-    stream: TextIO, header: list[str], delimiter: str, header_line: int
-) -> Iterator[tuple[int, dict[str, str]]]:
-    width = max(index for index, name in enumerate(header) if name) + 1
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
-    for raw_cells in reader:
-        line = header_line + reader.line_num
-        cells = [cell.strip() for cell in raw_cells]
-        # A whole row that starts with # is no comment but a spreadsheet's error, such as #VALUE!.
-        is_comment = 0 < len(cells) < width and cells[0].startswith("#")
-        if not any(cells) or is_comment or _names(cells[:1]) == header[:1] != [""]:
-            continue
-        if len(cells) < width or any(cells[len(header) :]):
-            raise ValueError(f"line {line} has {len(cells)} cells, but the header has {width}")
-        yield line, dict(zip(header, cells, strict=False))
-
-
-def _plain(text: str) -> str:
-    """A mark parts thousands only if another, decimal one follows; a lone comma is decimal."""
-    if grouped := _THOUSANDS.fullmatch(text):
-        text = text.replace(grouped[1], "")
-    return text.removeprefix("'").replace(",", ".").replace("\N{MINUS SIGN}", "-")
-
-
-def _number(name: str, text: str) -> float:
-    try:
-        if math.isfinite(value := float(_plain(text))):
-            return value
-    except ValueError:
-        pass
-    raise ValueError(f"{name} must be a plain number, not {text[:40]!r}")
-
-
 def _id(text: str) -> int:
-    value = _number("id", text)
+    value = number("id", text)
     if not (value.is_integer() and abs(value) < 2**53):
         raise ValueError(f"id must be a whole number, not {text[:40]!r}")
     return int(value)
 
 
 def _stamp(text: str) -> Decimal:
-    if abs(_number("stamp", text)) >= _MAX_STAMP_S:
+    if abs(number("stamp", text)) >= _MAX_STAMP_S:
         raise ValueError(f"stamp must be in seconds, which {text[:40]} cannot be")
     try:
-        return Decimal(_plain(text))
+        return Decimal(plain_digits(text))
     except InvalidOperation:
         raise ValueError(f"stamp must be a plain number, not {text[:40]!r}") from None
 
 
-def _check_rotation(values: dict[str, float]) -> None:
-    if "qw" in values:
-        length = math.hypot(*(values[name] for name in QUATERNION))
-        if abs(length - 1) > 0.02:
+def _check_pose(values: tuple[float, ...], has_quaternion: bool) -> None:
+    if (distance := math.hypot(*values[:3])) > _MAX_COORDINATE_M:
+        raise ValueError(f"x, y and z must be in metres, which {distance:.3g} cannot be")
+    if has_quaternion:
+        if abs((length := math.hypot(*values[3:7])) - 1) > 0.02:
             raise ValueError(f"the quaternion has length {length:.3g}, not 1: digits were lost")
-    elif max(abs(values[name]) for name in ANGLES) > 2 * math.pi:
+    elif max(map(abs, values[3:])) > 2 * math.pi:
         raise ValueError("yaw, pitch and roll must be in radians; these look like degrees")
 
 

@@ -32,7 +32,7 @@ def _fill(words: np.ndarray, pixels: np.ndarray) -> bool:
             value += (step >> 1) ^ -(step & 1)
             pixels[pixel] = value & 0xFFFF
             pixel += 1
-    return True
+    return not words[(nibble + 7) >> 3 :].any()  # what is left shows damage, or a wrong size
 
 
 @compiled

@@ -1,21 +1,19 @@
 """A sequence of the Biwi Kinect Head Pose Database (Fanelli et al., IJCV 2013)."""
 
 import re
-import struct
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.formats.biwi_runs import decode_runs
 from headpose_ros.formats.calibration import Calibration
-from headpose_ros.formats.depth import check_size
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.recording import Recording, in_natural_order
 from headpose_ros.tracking.angles import FACING
 from headpose_ros.tracking.head import Pose
 
 RATE_HZ = 30
-_PAIR = struct.Struct("<ii")
 
 
 def is_biwi(folder: Path) -> bool:
@@ -39,25 +37,6 @@ def read_biwi(folder: Path, calibration: Calibration | None = None) -> Recording
             return ValueError(f"{path.name}: {error}")
 
     return Recording(folder, map(read_frame, range(len(files)), files), len(files))
-
-
-def decode_runs(data: bytes) -> np.ndarray:
-    """Width and height, then runs: a count of empty pixels, a count of full ones, and those."""
-    try:
-        width, height = _PAIR.unpack_from(data)
-        check_size(width, height)
-        pixels = bytearray(2 * width * height)
-        read, written = _PAIR.size, 0
-        while written < len(pixels):
-            empty, full = _PAIR.unpack_from(data, read)
-            start, written = written + 2 * empty, written + 2 * (empty + full)
-            if min(empty, full) < 0 or written > len(pixels):
-                raise ValueError(f"a run at byte {read} does not fit a {width}x{height} image")
-            (pixels[start:written],) = struct.unpack_from(f"{2 * full}s", data, read + _PAIR.size)
-            read += _PAIR.size + 2 * full
-    except struct.error:
-        raise ValueError(f"the depth is truncated after {len(data)} bytes") from None
-    return np.frombuffer(pixels, "<u2").reshape(height, width)
 
 
 def _read_pose(path: Path) -> Pose:

@@ -72,7 +72,17 @@ def test_bad_camera_info_names_the_cause(message, cause):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("text", [CALIBRATION_FILE, ECHOED_MESSAGE], ids=["file", "echo"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        CALIBRATION_FILE,
+        ECHOED_MESSAGE,
+        ECHOED_MESSAGE * 1000,
+        "%YAML:1.0\n---\n" + CALIBRATION_FILE.replace("matrix:", "matrix: !!opencv-matrix"),
+        "```yaml\n" + CALIBRATION_FILE.replace("  ", "\t").replace(": ", ":\xa0") + "```\n",
+    ],
+    ids=["file", "echo", "long echo", "opencv", "pasted"],
+)
 def test_calibration_files(tmp_path, text, encoding):
     path = tmp_path / "camera.yaml"
     path.write_text(text.replace("\n", "\r\n"), encoding)
@@ -91,6 +101,8 @@ def test_an_echoed_message_keeps_its_binning(tmp_path):
     [
         ("", "not a camera calibration"),
         ("a: [", "expected"),
+        pytest.param("a: [" + "1, " * 10**6, "too long", id="endless"),
+        (CALIBRATION_FILE.replace("plumb_bob", "[plumb_bob]"), "distortion_model must be a name"),
         (CALIBRATION_FILE.replace("camera_matrix", "matrix"), "camera_matrix is missing"),
         (CALIBRATION_FILE.replace("600.", "600,5"), "10 numbers"),
         (CALIBRATION_FILE.replace("600.", "wide"), "camera_matrix must hold numbers"),

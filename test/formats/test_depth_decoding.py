@@ -115,6 +115,7 @@ def test_format_strings_of_every_version(text):
         ("png", png(np.zeros((1, 4097), "u2")), "4097x1"),
         ("16UC1; compressedDepth rvl", bytes(12) + rvl(UNITS)[:-4], "truncated"),
         ("16UC1; compressedDepth rvl", bytes(12) + b"\xff" * 12, "4096"),
+        ("16UC1; compressedDepth rvl", bytes(12) + rvl(UNITS) + b"more", "damaged"),
         ("16UC1; compressedDepth zstd", bytes(40), "neither PNG nor RVL"),
         ("32FC1; compressedDepth png", bytes(12) + png(UNITS), "no usable scale"),
         ("16UC1; compressedDepth", b"", "truncated"),

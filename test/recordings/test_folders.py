@@ -1,10 +1,12 @@
+import struct
+
 import numpy as np
 import pytest
 from depth_encoders import biwi_runs, damaged, png, speckled
 
 from headpose_ros import Camera
+from headpose_ros.formats.biwi_runs import decode_runs
 from headpose_ros.formats.calibration import Calibration
-from headpose_ros.recordings.biwi import decode_runs
 from headpose_ros.recordings.reader import find_recordings, read_recording
 from headpose_ros.recordings.recording import IncompleteRecording
 from headpose_ros.tracking.angles import FACING
@@ -77,6 +79,12 @@ def test_biwi_runs(depth):
     np.testing.assert_array_equal(decode_runs(biwi_runs(depth)), depth)
     with pytest.raises(ValueError, match="truncated"):
         decode_runs(biwi_runs(depth)[:-1])
+
+
+def test_runs_beyond_the_stated_size_are_refused():
+    data = biwi_runs(np.array([[1, 0], [0, 0], [0, 2]], np.uint16))
+    with pytest.raises(ValueError, match="no 1x1 image"):
+        decode_runs(struct.pack("<ii", 1, 1) + data[8:])
 
 
 def test_damaged_runs_give_an_image_or_a_refusal():

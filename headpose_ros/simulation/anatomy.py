@@ -50,6 +50,20 @@ class Anatomy:
         vertices[:, 1] += 0.0006 * ripple(vertices, 0.2, rng)
         # A sensor whose depth scale is off shows the same image as a head scaled by as much.
         vertices *= rng.normal(1, 0.02)
+        return self._face(vertices)
+
+    def unusual_face(self, rng: np.random.Generator) -> Face:
+        """Further from Anny's, skull and neck above all, so that a network cannot rely on them."""
+        vertices = self.random_face(rng).vertices * rng.normal(1, 0.025, 3)
+        mirrored = np.column_stack([vertices[:, 0], np.abs(vertices[:, 1]), vertices[:, 2]])
+        off_face = (np.linalg.norm(vertices, axis=1) / 0.15).clip(0, 1.3) ** 2
+        for wavelength_m, size_m in ((0.3, 0.004 * off_face), (0.09, 0.0012)):
+            shifts = np.column_stack([ripple(mirrored, wavelength_m, rng) for _ in range(3)])
+            shifts[:, 1] *= np.tanh(vertices[:, 1] / 0.03)
+            vertices += rng.uniform(0.3, 1.2) * (size_m * shifts.T).T
+        return self._face(vertices)
+
+    def _face(self, vertices: np.ndarray) -> Face:
         vertices = align_face(vertices, self.head, self.face_weights, int(self.sellion))
         return Face(vertices, self.head_triangles, self.expressions, self.landmarks)
 

@@ -9,9 +9,9 @@ from headpose_ros.simulation import props
 from headpose_ros.simulation.anatomy import Anatomy
 from headpose_ros.simulation.mesh import Mesh, merge
 from headpose_ros.simulation.person import Person, random_expression
-from headpose_ros.simulation.shapes import panel
+from headpose_ros.simulation.shapes import blob, panel
 from headpose_ros.tracking.head import Pose
-from headpose_ros.tracking.head_model import CENTRE_M
+from headpose_ros.tracking.head_model import centre_of
 from headpose_ros.tracking.virtual_camera import look_at
 
 UP = np.array([0.0, 0.0, 1.0])
@@ -47,7 +47,8 @@ def random_scene(
 
     It lies up to `spread` radians off the camera's axis, and others stand round it.
     """
-    azimuth = rng.normal(0, 0.42) if rng.random() < 0.76 else rng.uniform(-np.pi, np.pi)
+    facing = 0.84 if people else 0.76
+    azimuth = rng.normal(0, 0.42) if rng.random() < facing else rng.uniform(-np.pi, np.pi)
     elevation = float(np.clip(rng.normal(-0.05, 0.28), -1, 1))
     parts, heads, target = [], [], np.zeros(3)
     if people:
@@ -55,7 +56,7 @@ def random_scene(
             np.zeros(3), Rotation.from_rotvec(rng.normal(0, (0.06, 0.15, 0.1))).as_matrix()
         )
         mesh, head = people[0].posed(torso, _turn(rng), random_expression(people[0].face, rng))
-        parts, heads, target = [mesh], [head], head.position + head.rotation @ CENTRE_M
+        parts, heads, target = [mesh], [head], centre_of(*head)
         if rng.random() < (0.35 if np.cos(azimuth) > 0.2 else 0.02):
             parts.append(props.seat(rng).placed(*torso))
     elif (kind := rng.random()) < 0.45:
@@ -77,7 +78,7 @@ def random_scene(
         return position + camera.rotation @ ray * rng.uniform(nearest_m, farthest_m)
 
     for person in people[1:]:
-        place = somewhere(max(distance_m - 0.6, 0.6), distance_m + 1.5)
+        place = somewhere(max(distance_m - 1.3, 0.6), distance_m + 1.5)
         place[2] = rng.normal(-0.1, 0.2)
         if all(np.linalg.norm((place - head.position)[:2]) > 0.4 for head in heads):
             heading = Rotation.from_euler("z", azimuth + rng.normal(0, 1.2)).as_matrix()
@@ -91,12 +92,21 @@ def random_scene(
         if all(np.linalg.norm(place - head.position) > 0.25 + size_m for head in heads):
             parts.append(props.thing(rng, size_m).placed(place, props.tilted(rng, 0.4)))
     parts += _in_the_way(anatomy, target, aimed, distance_m, rng)
+    if people and rng.random() < 0.09:
+        parts.append(_held_up(target, aimed, distance_m, rng))
     parts += _room(azimuth, position, rng)
     return seen_from(camera, parts, heads)
 
 
 def _turn(rng: Random) -> Rotation:
-    """Of the head on its neck: mostly modest, at times to the limit."""
+    """Of the head on its neck: often modest, but as often anywhere in its range.
+
+    Otherwise an unsure network leans towards the body's heading, and no filter can undo that.
+    """
+    if rng.random() < 0.5:
+        return Rotation.from_euler(
+            "xyz", [rng.normal(0, 0.17), *rng.uniform((-0.65, -1.4), (0.8, 1.4))]
+        )
     angles = rng.normal((0, 0.04, 0), (0.17, 0.27, 0.48)) * rng.choice([0.6, 1, 1.6])
     return Rotation.from_euler("xyz", angles.clip((-0.8, -0.95, -1.55), (0.8, 1.05, 1.55)))
 
@@ -118,6 +128,18 @@ def _in_the_way(
         item = props.thing(rng, rng.uniform(0.05, 0.16))
         return [item.placed(place - ahead * 0.03, props.tilted(rng, 1.0))]
     return []
+
+
+def _held_up(target: np.ndarray, aimed: np.ndarray, distance_m: float, rng: Random) -> Mesh:
+    """A phone, a book or a sun visor before the face."""
+    half_size = rng.uniform((0.025, 0.05, 0.004), (0.065, 0.13, 0.02))
+    board = blob(half_size, rng.uniform(0.1, 0.8), rng.uniform(0.1, 0.5))
+    spun = Rotation.from_euler("z", rng.integers(2) * np.pi / 2).as_matrix() @ props.tilted(
+        rng, 0.25
+    )
+    gap_m = min(0.12 + rng.exponential(0.05), distance_m - 0.08)
+    place = np.array([*rng.normal((0, 0.025), 0.06), -gap_m])
+    return board.placed(place, spun).placed(target, aimed)
 
 
 def _room(azimuth: float, camera_position: np.ndarray, rng: Random) -> list[Mesh]:

@@ -16,6 +16,8 @@ CROP_PX = 128  # ICP reads all of these; the network gets half as many each way
 INPUT_PX = CROP_PX // 2
 CHANNELS = 4
 DEPTH_RANGE_M = 0.2  # before and behind the head's centre
+MOST_NEARNESS = 2.5  # in those ranges, from the back one
+HALF_SLOPE = 0.1  # the rise in nearness, over two pixels, that reads as half the steepest
 
 
 class Crop(NamedTuple):
@@ -50,7 +52,7 @@ def normalise(depth: np.ndarray, range_m: float) -> np.ndarray:
             for i in range(4):
                 z = depth[2 * row + i // 2, 2 * column + i % 2]
                 near = f((z > 0) & (z < back))
-                total += near * min((back - z) * scale, f(2.5))
+                total += near * min((back - z) * scale, f(MOST_NEARNESS))
                 count += near
             nearness[row, column], mask[row, column] = total / max(count, f(1)), count / f(4)
     for row in range(1, INPUT_PX - 1):
@@ -66,4 +68,6 @@ def normalise(depth: np.ndarray, range_m: float) -> np.ndarray:
 def _slope(before: np.float32, after: np.float32) -> np.float32:
     """Squashed, so that the face's relief is not lost beside the steps at its outline."""
     rise = after - before
-    return np.float32(2) * rise / (abs(rise) + np.float32(0.1)) * np.float32(before * after > 0)
+    return (
+        np.float32(2) * rise / (abs(rise) + np.float32(HALF_SLOPE)) * np.float32(before * after > 0)
+    )

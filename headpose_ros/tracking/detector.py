@@ -14,6 +14,9 @@ from headpose_ros.tracking.virtual_camera import DepthImage, look_at, resample
 FOCAL_PX = 110.0  # every camera is resampled to this: a head is 8 px tall at 3 m, 97 px at 0.25 m
 STRIDES_PX = (4, 8, 16)
 CHANNELS = 4
+NEAR_SOFTENING_M = 0.1
+BACKGROUND_GAP_M = 0.5
+HALF_SLOPE = 6 / FOCAL_PX  # the rise over two pixels, for each metre away, that reads as half
 WIDEST_VIEW = 2.0  # x / z, which is 63° from the axis
 HEAD_BOX_M = 0.2  # the geometric mean of a head's width and height
 SURFACE_TO_CENTRE_M = 0.07
@@ -64,7 +67,7 @@ def describe(depth: np.ndarray) -> np.ndarray:
         for column in range(1, columns - 1):
             z = depth[row, column]
             if z > 0:
-                channels[0, 0, row, column] = f(1) / np.sqrt(z + f(0.1))
+                channels[0, 0, row, column] = f(1) / np.sqrt(z + f(NEAR_SOFTENING_M))
                 channels[0, 1, row, column] = 1
                 left, right = depth[row, column - 1], depth[row, column + 1]
                 channels[0, 2, row, column] = _slope(left, z, right)
@@ -77,9 +80,9 @@ def describe(depth: np.ndarray) -> np.ndarray:
 @compiled
 def _slope(before: np.float32, here: np.float32, after: np.float32) -> np.float32:
     """Squashed, with a missing neighbour taken for background."""
-    f = np.float32
-    rise = (after if after > 0 else here + f(0.5)) - (before if before > 0 else here + f(0.5))
-    return f(2) * rise / (abs(rise) + here * f(6 / FOCAL_PX))
+    background = here + np.float32(BACKGROUND_GAP_M)
+    rise = (after if after > 0 else background) - (before if before > 0 else background)
+    return np.float32(2) * rise / (abs(rise) + here * np.float32(HALF_SLOPE))
 
 
 def _boxes(output: np.ndarray, stride_px: int, least_score: float) -> np.ndarray:

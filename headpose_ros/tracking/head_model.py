@@ -19,6 +19,11 @@ LANDMARK_NAMES = ("right eye", "left eye", "nose tip", "right mouth corner", "le
 KEYPOINT_COUNT = len(LANDMARK_NAMES) + len(CONTROL_POINTS_M)
 
 
+def centre_of(position: np.ndarray, rotation: np.ndarray) -> np.ndarray:
+    """Of a head with this pose."""
+    return position + rotation @ CENTRE_M
+
+
 @dataclass(frozen=True)
 class HeadModel:
     """A surface given by its distance from the head's centre along N fixed directions."""

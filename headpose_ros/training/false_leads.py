@@ -8,13 +8,12 @@ import numpy as np
 from headpose_ros.simulation.anatomy import Anatomy
 from headpose_ros.simulation.random_sensor import random_capture
 from headpose_ros.simulation.scenes import random_scene
-from headpose_ros.simulation.sensors import to_millimetres
 from headpose_ros.tracking.detector import Detector
-from headpose_ros.tracking.head_model import CENTRE_M
-from headpose_ros.tracking.virtual_camera import IMAGE_UP, DepthImage, look_at, resample
-from headpose_ros.training.samples import PATCH_M, PATCH_PX, casts
+from headpose_ros.tracking.head_model import centre_of
+from headpose_ros.tracking.virtual_camera import IMAGE_UP, DepthImage
+from headpose_ros.training.samples import HEADLESS, casts, cut_patch
 
-LEAST_SCORE = 0.1
+LEAST_SCORE = 0.05
 CLEAR_OF_HEADS_M = 0.3
 
 
@@ -28,14 +27,12 @@ def false_leads(detector_path: Path, anatomy: Anatomy, rng: np.random.Generator)
         half_view = 0.3 + 0.15 / range_m
         depth, camera = random_capture(scene.mesh, (half_view, half_view), 150 / half_view, rng)
         image = DepthImage.wrap(depth, 0.001, camera.lens)
-        heads = [position + rotation @ CENTRE_M for position, rotation in scene.heads]
-        # An untrained detector proposes nothing, and must not stall the search.
+        heads = [centre_of(*head) for head in scene.heads]
+        # A good detector, or an untrained one, proposes little, and must not stall the search.
         leads = [lead.centre for lead in detector.propose(image, camera, IMAGE_UP)[:3]]
-        for lead in leads or [np.array([0, 0, range_m])] * (rng.random() < 0.1):
+        for lead in leads or [np.array([0, 0, range_m])] * (rng.random() < 0.25):
             lead_m = float(np.linalg.norm(lead))
             if lead_m > 0.2 and all(
                 np.linalg.norm(lead - h) > CLEAR_OF_HEADS_M * max(lead_m / 2, 1) for h in heads
             ):
-                view, focal_px = look_at(lead, IMAGE_UP), PATCH_PX * lead_m / PATCH_M
-                patch = resample(*image, view, focal_px, PATCH_PX, PATCH_PX)
-                yield to_millimetres(patch), lead_m, False, 0, np.eye(3), 0
+                yield *cut_patch(image, lead, IMAGE_UP)[:2], *HEADLESS

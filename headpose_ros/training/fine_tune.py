@@ -8,24 +8,23 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from headpose_ros.recordings.frame import Frame
-from headpose_ros.simulation.sensors import to_millimetres
 from headpose_ros.tracking import model_folder
-from headpose_ros.tracking.head_model import CENTRE_M, HeadModel
+from headpose_ros.tracking.head_model import HeadModel, centre_of
 from headpose_ros.tracking.settings import Settings
 from headpose_ros.tracking.tracker import UP_IN_IMAGE
-from headpose_ros.tracking.virtual_camera import DepthImage, look_at, resample
-from headpose_ros.training.examples import pose_example
+from headpose_ros.tracking.virtual_camera import DepthImage
+from headpose_ros.training.draws import drawing, halves, streaming
 from headpose_ros.training.export import export, load_pose_network
-from headpose_ros.training.fit import drawing, fit, mixing
+from headpose_ros.training.fit import fit
+from headpose_ros.training.pose_examples import pose_examples
 from headpose_ros.training.pose_network import pose_loss
 from headpose_ros.training.rendered_set import RenderedSet
-from headpose_ros.training.samples import PATCH, PATCH_M, PATCH_PX
+from headpose_ros.training.samples import HEADLESS, PATCH, cut_patch
 
 STEPS = 600
 BATCH_SIZE = 64
 RATE = 0.0003
-OWN_SHARE = 0.5  # the rendered rest keeps up what the recordings lack: profiles, hands, hats
-RENDERED_PER_STEP = 6
+RENDERED_PER_STEP = 6  # they keep up what the recordings lack: profiles, hands, hats
 HEADLESS_SHARE = 0.25  # or the network would learn that this camera's noise means a head
 CLEAR_OF_HEAD_M = 0.3
 
@@ -45,14 +44,13 @@ def fine_tune(
         with stored.open("wb") as file:
             for patch in labelled_patches(frames, settings, landmarks, np.random.default_rng(seed)):
                 file.write(np.array(patch, PATCH).tobytes())
-        own = np.asarray(np.memmap(stored, PATCH, "r"))
-        count = RENDERED_PER_STEP * steps
-        rendered = RenderedSet({"patches": count}, seed, model_folder.SHIPPED, Path(work), jobs)
-        draw = mixing(
-            (OWN_SHARE, drawing(own, pose_example)),
-            (1 - OWN_SHARE, drawing(rendered, pose_example)),
-        )
-        fit(network, pose_loss, draw, steps, BATCH_SIZE, seed, rate=RATE)
+        own, count = np.memmap(stored, PATCH, "r+"), RENDERED_PER_STEP * steps
+        # A tuned folder holds no anatomy to render from.
+        with RenderedSet(
+            "patches", count, seed, model_folder.SHIPPED, Path(work), jobs
+        ) as rendered:
+            draw = halves(drawing(own, pose_examples), streaming(rendered, pose_examples))
+            fit(network, pose_loss, draw, steps, BATCH_SIZE, seed, rate=RATE)
 
     output.mkdir()
     for name in (model_folder.DETECTOR, model_folder.HEAD_MODEL):
@@ -72,23 +70,14 @@ def labelled_patches(
         image = DepthImage.wrap(frame.depth, settings.depth_scale, frame.camera.lens)
         up = frame.camera_pose.rotation[2] if frame.camera_pose else UP_IN_IMAGE[settings.up]
         for position, rotation in frame.truth or ():
-            centre = position + rotation @ CENTRE_M
-            depth_mm, range_m, axes = _patch(image, centre, np.array(up, float))
+            centre = centre_of(position, rotation)
+            depth_mm, range_m, axes = cut_patch(image, centre, np.array(up, float))
             yield depth_mm, range_m, True, (0, 0, range_m), axes.T @ rotation, landmarks
 
             elsewhere = _somewhere_else(image, frame, centre, rng)
             if elsewhere is not None and rng.random() < HEADLESS_SHARE:
-                depth_mm, range_m, _ = _patch(image, elsewhere, np.array(up, float))
-                yield depth_mm, range_m, False, 0, np.eye(3), 0
-
-
-def _patch(
-    image: DepthImage, target: np.ndarray, up: np.ndarray
-) -> tuple[np.ndarray, float, np.ndarray]:
-    """What a virtual camera sees of the target, how far off that is, and the camera's axes."""
-    axes, range_m = look_at(target, up), float(np.linalg.norm(target))
-    depth = resample(*image, axes, PATCH_PX * range_m / PATCH_M, PATCH_PX, PATCH_PX)
-    return to_millimetres(depth), range_m, axes
+                depth_mm, range_m, _ = cut_patch(image, elsewhere, np.array(up, float))
+                yield depth_mm, range_m, *HEADLESS
 
 
 def _somewhere_else(

@@ -52,9 +52,7 @@ def rotation_of(summary: Tensor) -> Tensor:
     return torch.stack([x, torch.linalg.cross(z, x), z], dim=2)
 
 
-def pose_loss(
-    outputs: tuple[Tensor, Tensor], truth: dict[str, Tensor], presence_weight: float = 1.0
-) -> dict[str, Tensor]:
+def pose_loss(outputs: tuple[Tensor, ...], truth: dict[str, Tensor]) -> dict[str, Tensor]:
     """The "loss", and other figures to watch."""
     present = truth["present"] > 0
     presence = binary_cross_entropy_with_logits(outputs[0][:, layout.PRESENCE], truth["present"])
@@ -75,13 +73,13 @@ def pose_loss(
     errors = torch.cat([miss_m.detach(), turn], 1).abs() / summary.new_tensor(layout.SPREAD_UNITS)
     calibration = (errors * (-log_spread).exp() + log_spread).mean()
     # Hopeless crops must not drown the precision to be had from good ones.
-    weight = (-0.4 * log_spread[:, 3:].detach().mean(1)).exp()
+    weight = (-0.5 * log_spread[:, 3:].detach().mean(1)).exp()
     weight = weight / weight.mean()
 
     vote_m, confidence = _vote_losses(votes, truth["keypoints"][present])
     pose = (weight * (8 * chord + stray + 25 * miss_m.norm(dim=1) + 25 * vote_m)).mean()
     return {
-        "loss": pose + presence_weight * presence + 0.25 * calibration + confidence,
+        "loss": pose + 3 * presence + 0.25 * calibration + confidence,
         "median_deg": turn.norm(dim=1).median().rad2deg(),
         "mean_deg": turn.norm(dim=1).mean().rad2deg(),
         "centre_mm": 1000 * miss_m.norm(dim=1).median(),

@@ -1,9 +1,7 @@
 """What `headpose train` does. The defaults are those of the shipped models."""
 
 import shutil
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import torch
@@ -11,43 +9,54 @@ import torch
 from headpose_ros.simulation.anatomy import ANATOMY, load_anatomy
 from headpose_ros.tracking import model_folder
 from headpose_ros.training.bake_head_model import bake_head_model
+from headpose_ros.training.detector_examples import detector_examples
 from headpose_ros.training.detector_network import DetectorNetwork, detector_loss
-from headpose_ros.training.examples import detector_example, pose_example, rarity
+from headpose_ros.training.draws import streaming
 from headpose_ros.training.export import export
-from headpose_ros.training.fit import drawing, favouring, fit, mixing, validate
+from headpose_ros.training.fit import fit, validate
+from headpose_ros.training.pose_examples import pose_examples
 from headpose_ros.training.pose_network import PoseNetwork, pose_loss
-from headpose_ros.training.rendered_set import MINING_DETECTOR, RenderedSet
+from headpose_ros.training.rendered_set import RenderedSet
 
-VALIDATION_PATCHES = 3000
-FIRST_ROUND = 11 / 19  # of the pose network's steps
+VALIDATION_PATCHES = 4000
+SEEDS_PER_RUN = 10  # each cycle has its own, and validation the last
 
-Renderer = Callable[[dict[str, int]], RenderedSet]
+
+@dataclass(frozen=True)
+class Cycle:
+    """Fresh samples, and one rise and fall of the learning rate."""
+
+    samples: int
+    steps: int
+    batch_size: int
+    rate: float = 0.004
+
+    def scaled(self, effort: float) -> "Cycle":
+        """With that many times the examples, shared between the steps and their size."""
+        sizes = (self.samples, self.steps, self.batch_size)
+        samples, steps, batch_size = (max(round(size * effort**0.5), 2) for size in sizes)
+        return Cycle(samples, steps, batch_size, self.rate)
+
+    @property
+    def name(self) -> str:
+        return f"{self.samples}-{self.steps}-{self.batch_size}"
 
 
 @dataclass(frozen=True)
 class Recipe:
     seed: int = 0
     attention: str = "se"
-    patches: int = 98_000
-    stereo_patches: int = 40_000
-    false_leads: int = 14_000
-    pose_steps: int = 19_000
-    frames: int = 40_000
-    detector_steps: int = 10_000  # in each cycle
+    detector: Cycle = Cycle(180_000, 10_000, 1024)
+    pose: tuple[Cycle, ...] = (Cycle(450_000, 25_000, 2048),)
     heads: int = 400  # from which the head model is distilled
 
     def scaled(self, effort: float) -> "Recipe":
-        """With that many times the samples and steps."""
-        sizes = (
-            "patches",
-            "stereo_patches",
-            "false_leads",
-            "pose_steps",
-            "frames",
-            "detector_steps",
+        return replace(
+            self,
+            detector=self.detector.scaled(effort),
+            pose=tuple(cycle.scaled(effort) for cycle in self.pose),
+            heads=min(max(round(self.heads * (100 * effort) ** 0.5), 30), self.heads),
         )
-        scaled: dict = {name: max(round(getattr(self, name) * effort), 2) for name in sizes}
-        return replace(self, heads=min(max(round(self.heads * effort), 30), self.heads), **scaled)
 
 
 def train(recipe: Recipe, folder: Path, jobs: int = 1, keep_anatomy: bool = False) -> dict:
@@ -61,46 +70,53 @@ def train(recipe: Recipe, folder: Path, jobs: int = 1, keep_anatomy: bool = Fals
     shutil.copy(work / ANATOMY, folder)
     bake_head_model(load_anatomy(work), folder / model_folder.HEAD_MODEL, recipe.seed, recipe.heads)
 
-    def rendered(counts: dict[str, int]) -> RenderedSet:
-        return RenderedSet(counts, recipe.seed, work, work, jobs)
-
-    export(_train_detector(recipe, rendered, work), folder / model_folder.DETECTOR)
-    network = _train_pose_network(recipe, rendered, work)
+    # The detector's mistakes are what the pose network learns to refuse, so it comes first.
+    export(train_detector(recipe, folder, work, jobs), folder / model_folder.DETECTOR)
+    network = train_pose_network(recipe, folder, work, jobs)
     export(network, folder / model_folder.POSE_NETWORK)
     model_folder.write_manifest(folder, recipe=asdict(recipe))
 
-    count = min(VALIDATION_PATCHES, recipe.patches)
-    unseen = RenderedSet({"patches": count}, recipe.seed + 1, work, work, jobs)
-    return validate(network, pose_loss, drawing(unseen, pose_example), min(4096, 2 * count))
+    count = min(VALIDATION_PATCHES, recipe.pose[0].samples)
+    seed = SEEDS_PER_RUN * (recipe.seed + 1) - 1
+    with RenderedSet("patches", count, seed, folder, work, jobs) as unseen:
+        return validate(network, pose_loss, streaming(unseen, pose_examples), count)
 
 
-def _train_detector(recipe: Recipe, rendered: Renderer, work: Path) -> DetectorNetwork:
-    """In two cycles. The mistakes after the first are what the pose network learns to refuse."""
+def train_detector(recipe: Recipe, models: Path, work: Path, jobs: int) -> DetectorNetwork:
     torch.manual_seed(recipe.seed)
-    network, steps = DetectorNetwork(), recipe.detector_steps
-    draw = drawing(rendered({"frames": recipe.frames}), detector_example)
-    for cycle, rate in enumerate((0.004, 0.003)):
-        checkpoint = work / f"detector-{recipe.frames}-{steps}-{cycle}.pt"
-        fit(network, detector_loss, draw, steps, 32, recipe.seed + cycle, checkpoint, rate)
-        if cycle == 0:
-            export(network, work / MINING_DETECTOR)
+    network, cycle, seed = DetectorNetwork(), recipe.detector, SEEDS_PER_RUN * recipe.seed
+    with RenderedSet("frames", cycle.samples, seed, models, work, jobs) as frames:
+        draw, checkpoint = streaming(frames, detector_examples), work / f"detector-{cycle.name}.pt"
+        fit(
+            network,
+            detector_loss,
+            draw,
+            cycle.steps,
+            cycle.batch_size,
+            seed,
+            checkpoint,
+            cycle.rate,
+        )
     return network
 
 
-def _train_pose_network(recipe: Recipe, rendered: Renderer, work: Path) -> PoseNetwork:
-    """First on all patches alike; then on more stereo, more far-turned faces, and false leads."""
+def train_pose_network(recipe: Recipe, models: Path, work: Path, jobs: int) -> PoseNetwork:
     torch.manual_seed(recipe.seed)
-    network, steps = PoseNetwork(recipe.attention), recipe.pose_steps
-    checkpoint = work / f"pose-{recipe.attention}-{recipe.patches}-{steps}.pt"
-    general, stereo = {"patches": recipe.patches}, {"stereo-patches": recipe.stereo_patches}
-    draw, until = drawing(rendered(general | stereo), pose_example), round(FIRST_ROUND * steps)
-    fit(network, pose_loss, draw, steps, 128, recipe.seed, checkpoint, until=until)
-    draw = mixing(
-        (0.52, favouring(rendered(general), pose_example, rarity)),
-        (0.31, favouring(rendered(stereo), pose_example, rarity)),
-        (0.17, drawing(rendered({"false-leads": recipe.false_leads}), pose_example)),
-    )
-    fit(network, partial(pose_loss, presence_weight=4.0), draw, steps, 128, recipe.seed, checkpoint)
+    network = PoseNetwork(recipe.attention)
+    for seed, cycle in enumerate(recipe.pose, SEEDS_PER_RUN * recipe.seed):
+        checkpoint = work / f"pose-{recipe.attention}-{seed}-{cycle.name}.pt"
+        with RenderedSet("patches", cycle.samples, seed, models, work, jobs) as patches:
+            draw = streaming(patches, pose_examples)
+            fit(
+                network,
+                pose_loss,
+                draw,
+                cycle.steps,
+                cycle.batch_size,
+                seed,
+                checkpoint,
+                cycle.rate,
+            )
     return network
 
 

@@ -1,67 +1,70 @@
-"""Rendered samples, kept on disk in chunks, so that an interrupted run goes on where it stopped."""
+"""Samples that other processes render into a file, while training has begun on the first ones."""
 
 import multiprocessing
-from bisect import bisect_right
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate, islice
+from itertools import islice
 from pathlib import Path
 
 import cv2
 import numpy as np
-from tqdm import tqdm
 
 from headpose_ros.simulation.anatomy import load_anatomy
+from headpose_ros.tracking.model_folder import DETECTOR
 from headpose_ros.training.false_leads import false_leads
 from headpose_ros.training.samples import FRAME, PATCH, frames, patches
 
-CHUNK = 1000
-MINING_DETECTOR = "mining-detector.onnx"  # in the work folder
-KINDS = ("patches", "frames", "stereo-patches", "false-leads")
+CHUNK = 250
+RECORDS = {"patches": PATCH, "frames": FRAME}
+STEREO_SHARE, FALSE_LEAD_SHARE = 0.44, 0.1  # of the patches
 
 
 class RenderedSet:
-    """So many samples of each kind, which the seed and the anatomy determine."""
+    """The seed and the folder's anatomy and detector determine it. Finished chunks are kept."""
 
-    def __init__(
-        self, counts: dict[str, int], seed: int, models: Path, work: Path, jobs: int = 1
-    ) -> None:
-        work.mkdir(parents=True, exist_ok=True)
-        chunks = [
-            (kind, start // CHUNK, min(CHUNK, count - start))
-            for kind, count in counts.items()
-            for start in range(0, count, CHUNK)
-        ]
-        render = partial(_render_chunk, seed, models, work)
-        with multiprocessing.get_context("spawn").Pool(jobs) as pool:
-            paths = tqdm(pool.imap(render, chunks), "rendering", len(chunks), unit="chunk")
-            self._chunks = [np.asarray(np.load(path, mmap_mode="r")) for path in paths]
-        self._starts = list(accumulate(map(len, self._chunks), initial=0))
+    def __init__(self, kind: str, count: int, seed: int, models: Path, work: Path, jobs: int = 1):
+        path = work / f"{kind}-{seed}-{count}" / "records"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.records = np.memmap(path, RECORDS[kind], "r+" if path.exists() else "w+", shape=count)
+        self._pool = multiprocessing.get_context("spawn").Pool(jobs)
+        render = partial(_render_chunk, kind, count, seed, models, path)
+        self._ends, self._ready = self._pool.imap(render, range(0, count, CHUNK)), 0
 
-    def __len__(self) -> int:
-        return self._starts[-1]
+    def wait_for(self, count: int) -> None:
+        """Until so many of the first records are there."""
+        while self._ready < count:
+            self._ready = next(self._ends)
 
-    def __getitem__(self, index: int) -> np.void:
-        chunk = bisect_right(self._starts, index) - 1
-        return self._chunks[chunk][index - self._starts[chunk]]
+    def __enter__(self) -> "RenderedSet":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.terminate()
 
 
-def _render_chunk(seed: int, models: Path, work: Path, chunk: tuple[str, int, int]) -> Path:
-    kind, index, size = chunk
-    path = work / f"{kind}-{seed}-{index:04}-{size}.npy"
-    if not path.exists():
+def _render_chunk(kind: str, count: int, seed: int, models: Path, path: Path, start: int) -> int:
+    size, finished = min(CHUNK, count - start), path.with_name(f"{start}.finished")
+    if not finished.exists():
         cv2.setNumThreads(1)
-        sources: dict[str, tuple[Callable, np.dtype]] = {
-            "patches": (patches, PATCH),
-            "frames": (frames, FRAME),
-            "stereo-patches": (partial(patches, small_stereo=True), PATCH),
-            "false-leads": (partial(false_leads, work / MINING_DETECTOR), PATCH),
-        }
-        source, record = sources[kind]
-        rng = np.random.default_rng([seed, KINDS.index(kind), index])
-        partial_path = path.with_suffix(".partial.npy")
-        np.save(
-            partial_path, np.array(list(islice(source(load_anatomy(models), rng), size)), record)
-        )
-        partial_path.rename(path)
-    return path
+        rng = np.random.default_rng([seed, list(RECORDS).index(kind), start])
+        records = [
+            record
+            for source, number in _sources(kind, size, models)
+            for record in islice(source(load_anatomy(models), rng), number)
+        ]
+        with path.open("r+b") as file:
+            file.seek(start * RECORDS[kind].itemsize)
+            file.write(np.array(records, RECORDS[kind]).tobytes())
+        finished.touch()
+    return start + size
+
+
+def _sources(kind: str, size: int, models: Path) -> list[tuple[Callable, int]]:
+    if kind == "frames":
+        return [(frames, size)]
+    stereo, false = int(STEREO_SHARE * size), int(FALSE_LEAD_SHARE * size)
+    return [
+        (patches, size - stereo - false),
+        (partial(patches, small_stereo=True), stereo),
+        (partial(false_leads, models / DETECTOR), false),
+    ]

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import count, islice
 
 import numpy as np
 
@@ -13,61 +14,65 @@ from headpose_ros.simulation.sensors import to_millimetres
 from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.detector import FOCAL_PX
 from headpose_ros.tracking.head import Pose
-from headpose_ros.tracking.head_model import CENTRE_M
+from headpose_ros.tracking.head_model import CENTRE_M, centre_of
 from headpose_ros.tracking.virtual_camera import IMAGE_UP, DepthImage, look_at, resample
 
 # A patch is wider than a crop, so that each epoch can crop it elsewhere.
 PATCH_M, PATCH_PX = 0.44, 144
 FRAME_SHAPE = (96, 128)
 MOST_HEADS = 4
-VIEWS_PER_PERSON = 5
+VIEWS_PER_PERSON = 7
 
 PATCH = np.dtype(
     [
-        ("depth_mm", np.uint16, (PATCH_PX, PATCH_PX)),
+        ("depth_mm", np.int16, (PATCH_PX, PATCH_PX)),
         ("range_m", np.float32),  # of the point that the patch is centred on
         ("present", np.bool_),
         ("centre", np.float32, 3),
         ("rotation", np.float32, (3, 3)),
         ("landmarks", np.float32, (5, 3)),  # in the head frame, from the centre
-    ]
+    ],
+    align=True,
 )
 FRAME = np.dtype(
     [
-        ("depth_mm", np.uint16, FRAME_SHAPE),
+        ("depth_mm", np.int16, FRAME_SHAPE),
         ("centres", np.float32, (MOST_HEADS, 3)),  # zeros for no head
         ("rotations", np.float32, (MOST_HEADS, 3, 3)),
+        ("shown", np.float32, MOST_HEADS),  # see visible_share
     ]
 )
+
+HEADLESS = (False, 0, np.eye(3), 0)  # a patch's fields from "present" on
 
 Random = np.random.Generator
 
 
 def patches(anatomy: Anatomy, rng: Random, small_stereo: bool = False) -> Iterator[tuple]:
-    """Records of type `PATCH`. One in five shows no head: an object, or a part of a body.
+    """Records of type `PATCH`. One in eight shows no head: an object, or a part of a body.
 
-    `small_stereo` gives the hardest case alone: cameras like the D435, and mostly distant heads.
+    `small_stereo` gives the hardest case alone: cameras like the D435, and more distant heads.
     """
-    typical_m = 1.45 if small_stereo else 0.95
+    typical_m = 1.25 if small_stereo else 0.95
     for people in casts(anatomy, rng):
         range_m = float(np.clip(rng.lognormal(np.log(typical_m), 0.55), 0.3, rng.uniform(2.5, 3.4)))
         kind = rng.random()
-        cast = [] if kind < 0.14 else people[: 1 + (rng.random() < 0.1)]
+        cast = [] if kind < 0.07 else people[: 1 + (rng.random() < 0.12 * range_m)]
         scene = random_scene(anatomy, cast, range_m, 0.0, rng)
-        present = kind > 0.2
+        present = kind > 0.125
         if cast and not present:
             scene, range_m = _aimed_at_body(scene, rng)
         half_view = PATCH_M / 2 / range_m
-        most_focal_px = rng.choice([150, 200, 270]) / 2 / half_view
+        most_focal_px = rng.choice([200, 270] if small_stereo else [150, 200, 270]) / 2 / half_view
         capture = random_capture(
             scene.mesh, (half_view, half_view), most_focal_px, rng, small_stereo
         )
         depth = _resampled(*capture, PATCH_PX / 2 / half_view, (PATCH_PX, PATCH_PX))
         if not present:
-            yield to_millimetres(depth), _behind_surface(depth, range_m), False, 0, np.eye(3), 0
+            yield to_millimetres(depth), _behind_surface(depth, range_m), *HEADLESS
             continue
         head, face = scene.heads[0], cast[0].face
-        centre = head.position + head.rotation @ CENTRE_M
+        centre = centre_of(*head)
         if visible_share(depth, PATCH_PX / 2 / half_view, centre) > 0.25:
             landmarks = face.vertices[face.landmarks] - CENTRE_M
             yield to_millimetres(depth), range_m, True, centre, head.rotation, landmarks
@@ -82,9 +87,20 @@ def frames(anatomy: Anatomy, rng: Random) -> Iterator[tuple]:
         scene = random_scene(anatomy, cast, range_m, 0.45, rng)
         capture = random_capture(scene.mesh, half_view, 1.8 * FOCAL_PX, rng)
         centres, rotations = np.zeros((MOST_HEADS, 3)), np.zeros((MOST_HEADS, 3, 3))
-        for i, (position, rotation) in enumerate(scene.heads):
-            centres[i], rotations[i] = position + rotation @ CENTRE_M, rotation
-        yield to_millimetres(_resampled(*capture, FOCAL_PX, FRAME_SHAPE)), centres, rotations
+        for i, head in enumerate(scene.heads):
+            centres[i], rotations[i] = centre_of(*head), head.rotation
+        depth = _resampled(*capture, FOCAL_PX, FRAME_SHAPE)
+        shown = [visible_share(depth, FOCAL_PX, centre) for centre in centres]
+        yield to_millimetres(depth), centres, rotations, shown
+
+
+def cut_patch(
+    image: DepthImage, target: np.ndarray, up: np.ndarray
+) -> tuple[np.ndarray, float, np.ndarray]:
+    """What a virtual camera sees of the target, how far off that is, and the camera's axes."""
+    axes, range_m = look_at(target, up), float(np.linalg.norm(target))
+    depth = resample(*image, axes, PATCH_PX * range_m / PATCH_M, PATCH_PX, PATCH_PX)
+    return to_millimetres(depth), range_m, axes
 
 
 def visible_share(depth: np.ndarray, focal_px: float, centre: np.ndarray) -> float:
@@ -103,18 +119,17 @@ def visible_share(depth: np.ndarray, focal_px: float, centre: np.ndarray) -> flo
 
 def casts(anatomy: Anatomy, rng: Random) -> Iterator[list[Person]]:
     """Making a person costs as much as a view of one, so each is seen a few times."""
-    people = deque((random_person(anatomy, rng) for _ in range(MOST_HEADS)), MOST_HEADS)
-    while True:
-        people.appendleft(random_person(anatomy, rng))
+    newcomers = (random_person(anatomy, rng, anatomy.unusual_face(rng)) for _ in count())
+    people = deque(islice(newcomers, MOST_HEADS - 1), MOST_HEADS)
+    for person in newcomers:
+        people.appendleft(person)
         yield from [list(people)] * VIEWS_PER_PERSON
 
 
 def _aimed_at_body(scene: Scene, rng: Random) -> tuple[Scene, float]:
     """The camera turned to a shoulder, a knee, a hand or whatever else is well clear of a head."""
     points = scene.mesh.vertices
-    gaps = [
-        np.linalg.norm(points - h.position - h.rotation @ CENTRE_M, axis=1) for h in scene.heads
-    ]
+    gaps = [np.linalg.norm(points - centre_of(*head), axis=1) for head in scene.heads]
     odds = (np.min(gaps, axis=0) > 0.24) * (points[:, 2] > 0.2) / (gaps[0] + 0.01) ** 2 + 1e-12
     target = points[rng.choice(len(points), p=odds / odds.sum())]
     turned = seen_from(Pose(np.zeros(3), look_at(target, IMAGE_UP)), [scene.mesh], [])

@@ -14,10 +14,11 @@ from headpose_ros.evaluation.unseen_sensor import CAMERA, record_people
 from headpose_ros.recordings.reader import read_recording
 from headpose_ros.simulation.clips import demo_clip
 from headpose_ros.tracking import model_folder
-from headpose_ros.training.examples import pose_example
+from headpose_ros.training.draws import drawing
 from headpose_ros.training.export import load_pose_network
 from headpose_ros.training.fine_tune import labelled_patches
-from headpose_ros.training.fit import drawing, validate
+from headpose_ros.training.fit import validate
+from headpose_ros.training.pose_examples import pose_examples
 from headpose_ros.training.pose_network import pose_loss
 from headpose_ros.training.samples import PATCH
 
@@ -56,10 +57,10 @@ def test_labelled_patches_are_framed_as_the_network_expects():
     frames = list(demo_clip("ideal", seconds=0.1, camera=CAMERA, people=2))
     patches = labelled_patches(frames, Settings(), np.zeros((5, 3)), np.random.default_rng(0))
     records = np.array(list(patches), PATCH)
-    second = records[records["present"]][1::2]
+    second = records[records["present"]][1::2].copy()
     assert geodesic_rad(second[0]["rotation"], frames[0].truth[1].rotation) > np.radians(12)
     network = load_pose_network(model_folder.SHIPPED / model_folder.POSE_NETWORK)
-    figures = validate(network, pose_loss, drawing(second, pose_example), count=64)
+    figures = validate(network, pose_loss, drawing(second, pose_examples), count=64)
     assert figures["median_deg"] < 8
     assert figures["centre_mm"] < 15
 

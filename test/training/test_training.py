@@ -10,7 +10,8 @@ from headpose_ros.cli.main import main  # noqa: E402
 from headpose_ros.simulation.anatomy import load_anatomy  # noqa: E402
 from headpose_ros.training import export, fit  # noqa: E402
 from headpose_ros.training.detector_network import complete_iou  # noqa: E402
-from headpose_ros.training.examples import pose_example  # noqa: E402
+from headpose_ros.training.draws import drawing  # noqa: E402
+from headpose_ros.training.pose_examples import pose_examples  # noqa: E402
 from headpose_ros.training.pose_network import PoseNetwork, pose_loss  # noqa: E402
 from headpose_ros.training.samples import PATCH, patches  # noqa: E402
 
@@ -18,7 +19,7 @@ from headpose_ros.training.samples import PATCH, patches  # noqa: E402
 @pytest.fixture(scope="module")
 def draw():
     source = patches(load_anatomy(), np.random.default_rng(0))
-    return fit.drawing(np.array([next(source) for _ in range(8)], PATCH), pose_example)
+    return drawing(np.array([next(source) for _ in range(8)], PATCH), pose_examples)
 
 
 def fresh(attention="none"):
@@ -27,7 +28,7 @@ def fresh(attention="none"):
 
 
 def test_a_few_steps_write_a_folder_that_the_tracker_opens(tmp_path):
-    words = ["train", "-o", str(tmp_path), "--effort", "0.0001", "--keep-anatomy", "--jobs", "1"]
+    words = ["train", "-o", str(tmp_path), "--effort", "1e-7", "--keep-anatomy", "--jobs", "1"]
     assert main(words) == 0
     tracker = HeadTracker(CAMERA, Settings(model_folder=str(tmp_path)))
     assert tracker.update(np.zeros((480, 640), np.uint16), 0) == []

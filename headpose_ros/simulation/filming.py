@@ -11,7 +11,7 @@ from headpose_ros.simulation.renderer import render
 from headpose_ros.simulation.scenes import Scene
 from headpose_ros.simulation.sensors import Sensor, to_millimetres
 from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.head_model import CENTRE_M
+from headpose_ros.tracking.head_model import centre_of
 
 RATE_HZ = 30
 FIRST_STAMP_NS = 10**9  # to TF, a stamp of zero means "the latest"
@@ -49,8 +49,8 @@ class Clip:
 
     def _changed(self, scene: Scene, moved: np.ndarray) -> tuple[int, ...]:
         mask = moved.astype(np.uint8)
-        for position, rotation in scene.heads:
-            u, v, z = self.camera.matrix @ (position + rotation @ CENTRE_M)
+        for head in scene.heads:
+            u, v, z = self.camera.matrix @ centre_of(*head)
             if z > 0.1:
                 cv2.circle(mask, (int(u / z), int(v / z)), int(0.14 * self.camera.fy / z), (1,))
         left, top, width, height = cv2.boundingRect(mask)

@@ -27,6 +27,10 @@ class Sighting(NamedTuple):
     estimate: Estimate  # in the frame of the crop's virtual camera
 
     @property
+    def confidence(self) -> float:
+        return 1 / (1 + math.exp(-self.presence))
+
+    @property
     def centre(self) -> np.ndarray:
         """In the optical frame."""
         return self.crop.rotation @ self.estimate.centre
@@ -38,7 +42,13 @@ class Sighter:
         self._keypoints_m = keypoints_m
 
     def look(
-        self, image: DepthImage, aim: np.ndarray, up: np.ndarray, method: str, acquiring: bool
+        self,
+        image: DepthImage,
+        aim: np.ndarray,
+        up: np.ndarray,
+        method: str,
+        least_presence: float,
+        acquiring: bool = False,
     ) -> Sighting | None:
         """Reads the crop at `aim`, and again for as long as the head lies off the crop's centre."""
         for attempt in range(MOST_AIMS):
@@ -52,6 +62,8 @@ class Sighter:
             if off_m < WELL_AIMED_M / (3 if acquiring and attempt == 0 else 1):
                 break
             aim = crop.rotation @ reading.estimate.centre
+        if not reading.presence > least_presence:
+            return None
         if method in ("regression", "icp"):
             return Sighting(crop, reading.presence, reading.estimate)
         return Sighting(crop, reading.presence, self._with_votes(crop, reading, method, acquiring))

@@ -41,6 +41,7 @@ class Track:
     def __init__(self, basis: ShapeBasis) -> None:
         self.id = 0  # until the roster admits it
         self.shape = PersonalShape(basis)
+        self._anchor = self.shape.anchor
         self._checked_at, self._mismatches = -math.inf, 0
 
     @property
@@ -57,7 +58,7 @@ class Track:
         measured = self._measure(sighting, stamp, None, method)
         self.filter = MotionFilter(_in_fixed(measured, sighting, camera), stamp)
         self._anchor = self.shape.anchor
-        self._report(sighting, camera)
+        self._report(sighting.confidence, camera)
 
     def predict(self, stamp: float, camera: Pose) -> Estimate:
         """In the optical frame."""
@@ -76,7 +77,21 @@ class Track:
         ease = min((stamp - self.filter.stamp) / ANCHOR_EASING_S, 1.0)
         self._anchor = self._anchor + ease * (self.shape.anchor - self._anchor)
         self.filter.update(_in_fixed(measured, sighting, camera), stamp)
-        self._report(sighting, camera)
+        self._report(sighting.confidence, camera)
+
+    def follow_pose(
+        self, measured: Estimate, stamp: float, camera: Pose, confidence: float, fresh: bool = False
+    ) -> None:
+        """Without depth: `measured` is the head's true frame, in the optical one.
+
+        `fresh` is for a first pose, or the first after a gap.
+        """
+        fixed = in_parent(own_step(measured, self._anchor, -1.0), *camera)
+        if fresh:
+            self.filter = MotionFilter(fixed, stamp)
+        else:
+            self.filter.update(fixed, stamp)
+        self._report(confidence, camera)
 
     def _shape_is_wrong(self, sighting: Sighting, stamp: float) -> bool:
         if self.shape.is_settled and stamp - self._checked_at > CHECK_EVERY_S:
@@ -104,12 +119,12 @@ class Track:
         self.shape.learn(alignment, sighting.estimate, stamp)
         return alignment.estimate
 
-    def _report(self, sighting: Sighting, camera: Pose) -> None:
+    def _report(self, confidence: float, camera: Pose) -> None:
         anchored = own_step(in_child(self.filter.estimate, *camera), self._anchor, 1.0)
         self.position, self._covariance = _at_sellion(anchored, OVERCONFIDENCE, FRAME_SIGMA)
         self.centre, self._rotation = anchored.centre, anchored.rotation
         self.range_m = math.hypot(*self.centre.tolist())
-        self._confidence = 1 / (1 + math.exp(-sighting.presence))
+        self._confidence = confidence
 
 
 def _in_fixed(estimate: Estimate, sighting: Sighting, camera: Pose) -> Estimate:

@@ -10,8 +10,9 @@ from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.detector import Detector
 from headpose_ros.tracking.head import Head, Pose
 from headpose_ros.tracking.head_model import HeadModel
-from headpose_ros.tracking.plausibility import is_on_a_body, is_taken, is_watched
+from headpose_ros.tracking.plausibility import is_taken, is_watched
 from headpose_ros.tracking.roster import Roster
+from headpose_ros.tracking.search import Search
 from headpose_ros.tracking.settings import Settings
 from headpose_ros.tracking.sighting import Sighter, Sighting
 from headpose_ros.tracking.surface import ShapeBasis
@@ -22,12 +23,8 @@ from headpose_ros.tracking.warm_up import warm_up
 UP_IN_IMAGE = {"top": (0, -1, 0), "bottom": (0, 1, 0), "left": (-1, 0, 0), "right": (1, 0, 0)}
 STILL_CAMERA = Pose(np.zeros(3), np.eye(3))
 
-# A new head must convince both networks together; a known one only the pose network.
-ACQUIRE_LOGIT, ON_A_BODY_LOGIT, KEEP_LOGIT = 5.7, 3.0, 1.0
-SEARCH_EVERY_S, SEARCH_FOR_LOST_S = 0.16, 0.09
+KEEP_LOGIT = 1.0  # a known head need only convince the pose network
 LONGEST_GAP_S = 0.5
-MOST_FALSE_LEADS = 4
-PROPOSAL_SLACK_M = 0.2
 
 
 class HeadTracker:
@@ -56,9 +53,10 @@ class HeadTracker:
 
         self._advance(stamp, camera_pose is not None)
         self._follow(image, up, camera)
-        wait_s = SEARCH_FOR_LOST_S if self._roster.lost else SEARCH_EVERY_S
-        if stamp - self._searched_at > wait_s:
-            self._search(image, up, camera)
+        for sighting in self._search.newcomers(
+            image, stamp, self.camera, camera, up, self.settings
+        ):
+            self._acquire(sighting, camera)
         self._roster.rank(self.settings.max_heads)
         return [track.head for track in self._roster.in_view]
 
@@ -79,7 +77,8 @@ class HeadTracker:
     def reset(self) -> None:
         """Forgets every head. Their ids are not used again."""
         self._roster.clear()
-        self._stamp = self._searched_at = -math.inf
+        self._search.hasten()
+        self._stamp = -math.inf
         self._camera_moves = False
 
     def mesh(self, head_id: int) -> tuple[np.ndarray, np.ndarray]:
@@ -94,7 +93,8 @@ class HeadTracker:
         model = HeadModel.load(path / model_folder.HEAD_MODEL)
         detector = Detector(path / model_folder.DETECTOR)
         sighter = Sighter(path / model_folder.POSE_NETWORK, model.keypoints_m)
-        self._detector, self._sighter, self._basis = detector, sighter, ShapeBasis(model)
+        self._sighter, self._basis = sighter, ShapeBasis(model)
+        self._search = Search(detector, sighter, self._roster)
         self._folder = folder
         self.reset()
         warm_up(detector, sighter, self._basis)
@@ -105,7 +105,7 @@ class HeadTracker:
         elif not 0 < stamp - self._stamp < LONGEST_GAP_S:  # the motion so far tells nothing
             for track in list(self._roster.in_view):
                 self._roster.lose(track)
-            self._searched_at = -math.inf
+            self._search.hasten()
         self._stamp, self._camera_moves = stamp, camera_moves
         self._roster.expire(stamp)
 
@@ -113,37 +113,14 @@ class HeadTracker:
         method, followed = self.settings.method, list[np.ndarray]()
         for track in list(self._roster.in_view):
             predicted = track.predict(self._stamp, camera)
-            sighting = self._sighter.look(image, predicted.centre, up, method, acquiring=False)
-            if (
-                sighting
-                and sighting.presence > KEEP_LOGIT
-                and not is_taken(sighting.centre, followed)
-            ):
+            sighting = self._sighter.look(image, predicted.centre, up, method, KEEP_LOGIT)
+            if sighting and not is_taken(sighting.centre, followed):
                 track.follow(sighting, predicted, self._stamp, camera, method)
                 if is_watched(track.position, camera, self.settings.watch_box):
                     followed.append(track.centre)
                     continue
             self._roster.lose(track)
-            self._searched_at = -math.inf
-
-    def _search(self, image: DepthImage, up: np.ndarray, camera: Pose) -> None:
-        self._searched_at, settings, false_leads = self._stamp, self.settings, 0
-        for centre, logit in self._detector.propose(image, self.camera, up):
-            known = [track.centre for track in self._roster.in_view]
-            if false_leads == MOST_FALSE_LEADS:
-                break
-            if (
-                is_taken(centre, known)
-                or not self._roster.has_room(centre, settings.max_heads)
-                or not is_watched(centre, camera, settings.watch_box, PROPOSAL_SLACK_M)
-            ):
-                continue
-            needed = ACQUIRE_LOGIT + ON_A_BODY_LOGIT * is_on_a_body(centre, known, up)
-            sighting = self._sighter.look(image, centre, up, settings.method, acquiring=True)
-            if sighting is None or sighting.presence + logit < needed:
-                false_leads += 1
-            elif not is_taken(sighting.centre, known):
-                self._acquire(sighting, camera)
+            self._search.hasten()
 
     def _acquire(self, sighting: Sighting, camera: Pose) -> None:
         track = self._roster.recognise(sighting, self._stamp, camera) or Track(self._basis)

@@ -15,17 +15,17 @@ from headpose_ros.tracking.regression import GRID_CELLS
 from headpose_ros.tracking.sighting import Sighter, Sighting
 from headpose_ros.tracking.surface import ShapeBasis
 from headpose_ros.tracking.track import Track
-from headpose_ros.tracking.virtual_camera import DepthImage
+from headpose_ros.tracking.virtual_camera import IMAGE_UP, DepthImage
 
 
 def warm_up(detector: Detector, sighter: Sighter, basis: ShapeBasis) -> None:
     """On a wall that is passed off as a head, so that it does not matter what the networks say."""
     camera = Camera(fx=64, fy=64, cx=31.5, cy=23.5, width=64, height=48)
-    centre, up = np.array([0.0, 0.0, 1.08]), np.array([0.0, -1.0, 0.0])
+    centre, up = np.array([0.0, 0.0, 1.08]), IMAGE_UP
     for wall in (np.full((48, 64), 1000, np.uint16), np.ones((48, 64), np.float32)):
         image = DepthImage.wrap(wall, 0.001, camera.lens)
         detector.propose(image, camera, up)
-    sighter.look(image, centre, up, "fusion", acquiring=True)
+    sighter.look(image, centre, up, "fusion", -np.inf, acquiring=True)
 
     pose = Estimate(centre, FACING.copy(), 1e-5 * np.eye(6))
     votes = pnp.gather_votes(np.zeros((3, KEYPOINT_COUNT, GRID_CELLS, GRID_CELLS), np.float32))

@@ -1,0 +1,64 @@
+"""Search: the detector's proposals, each verified by the pose network."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from headpose_ros.tracking.camera import Camera
+from headpose_ros.tracking.detector import Detector
+from headpose_ros.tracking.head import Pose
+from headpose_ros.tracking.plausibility import is_on_a_body, is_taken, is_watched
+from headpose_ros.tracking.roster import Roster
+from headpose_ros.tracking.settings import Settings
+from headpose_ros.tracking.sighting import Sighter, Sighting
+from headpose_ros.tracking.virtual_camera import DepthImage
+
+# A new head must convince both networks together.
+ACQUIRE_LOGIT, ON_A_BODY_LOGIT = 5.7, 3.0
+SEARCH_EVERY_S, SEARCH_FOR_LOST_S = 0.16, 0.09
+MOST_FALSE_LEADS = 4
+PROPOSAL_SLACK_M = 0.2
+
+
+class Search:
+    def __init__(self, detector: Detector, sighter: Sighter, roster: Roster) -> None:
+        self._detector, self._sighter, self._roster = detector, sighter, roster
+        self.hasten()
+
+    def hasten(self) -> None:
+        """The next frame is searched, however recent the last search was."""
+        self._searched_at = -math.inf
+
+    def newcomers(
+        self,
+        image: DepthImage,
+        stamp: float,
+        lens: Camera,
+        camera: Pose,
+        up: np.ndarray,
+        settings: Settings,
+    ) -> Iterator[Sighting]:
+        """Heads that are not in the roster's view. Admit each before taking the next."""
+        roster, false_leads = self._roster, 0
+        if stamp - self._searched_at <= (SEARCH_FOR_LOST_S if roster.lost else SEARCH_EVERY_S):
+            return
+        self._searched_at = stamp
+        for centre, logit in self._detector.propose(image, lens, up):
+            known = [track.centre for track in roster.in_view]
+            if false_leads == MOST_FALSE_LEADS:
+                break
+            if (
+                is_taken(centre, known)
+                or not roster.has_room(centre, settings.max_heads)
+                or not is_watched(centre, camera, settings.watch_box, PROPOSAL_SLACK_M)
+            ):
+                continue
+            needed = ACQUIRE_LOGIT + ON_A_BODY_LOGIT * is_on_a_body(centre, known, up) - logit
+            sighting = self._sighter.look(
+                image, centre, up, settings.method, needed, acquiring=True
+            )
+            if sighting is None:
+                false_leads += 1
+            elif not is_taken(sighting.centre, known):
+                yield sighting

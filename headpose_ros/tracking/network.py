@@ -1,8 +1,12 @@
 """Runs an ONNX network on one thread."""
 
+import os
 from pathlib import Path
 
 import numpy as np
+
+# ONNX Runtime's official builds report to their maker, unless this is set before they load.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 

@@ -3,7 +3,7 @@
 import shutil
 import weakref
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -111,8 +111,11 @@ class Bag:
                 salvaged = SALVAGERS[file.suffix](file)
                 yield from (raw for raw in salvaged if topics is None or raw[0] in topics)
             elif wanted := [one for one in source.connections if one.topic in (topics or ())]:
-                for connection, _, data in source.messages(wanted):
-                    yield connection.topic, connection.msgtype, data
+                with closing(source.messages(wanted)) as stream:
+                    # A database refuses to close before a query that was left half read.
+                    self._resources.callback(stream.close)
+                    for connection, _, data in stream:
+                        yield connection.topic, connection.msgtype, data
         except Exception as error:
             self._note_damage(file, error)
 

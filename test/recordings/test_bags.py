@@ -1,3 +1,5 @@
+import gc
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -216,3 +218,11 @@ def test_real_bags_in_three_encodings_give_one_depth(data):
         depths.append(frame.depth)
     assert depths[0].any()
     np.testing.assert_array_equal(depths, [depths[0]] * 3)
+
+
+def test_a_database_left_half_read_closes_quietly(tmp_path, monkeypatch):
+    complaints = []
+    monkeypatch.setattr(sys, "unraisablehook", complaints.append)
+    next(read_recording(save_ros2(tmp_path / "bag", messages_of(make_frames()), SQLITE)))
+    gc.collect()
+    assert not complaints

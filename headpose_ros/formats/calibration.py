@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import yaml
 
 from headpose_ros.formats.spreadsheet import open_text
@@ -96,12 +95,12 @@ def _from_matrix(
     name = model.strip().lower().removeprefix("inverse ").removeprefix("modified ")
     # A fisheye model is no pinhole even when its terms are zero.
     fisheye = name in ("equidistant", "fisheye")
-    if (name not in _PINHOLE_MODELS and (fisheye or np.any(terms))) or np.any(terms[8:]):
+    if (name not in _PINHOLE_MODELS and (fisheye or any(terms))) or any(terms[8:]):
         raise ValueError(
             f"distortion model {model!r} with {len(terms)} terms is not supported; "
             "rectify the depth, or calibrate as plumb_bob or rational_polynomial"
         )
-    distortion = tuple(map(float, terms[:8])) if np.any(terms) else ()
+    distortion = tuple(map(float, terms[:8])) if any(terms) else ()
     return Calibration(fx, fy, cx, cy, distortion, size)
 
 

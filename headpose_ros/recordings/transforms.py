@@ -7,8 +7,8 @@ import math
 from bisect import bisect_left
 from typing import Any
 
+import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from headpose_ros.formats.stamps import stamp_ns
 from headpose_ros.tracking.head import Pose
@@ -20,10 +20,10 @@ _Transform = tuple[float, ...]  # x, y, z, qx, qy, qz, qw: cheap, since most are
 
 def interpolate(start: Pose, end: Pose, share: float) -> Pose:
     """The pose that lies `share` of the way along the straight line and the shortest turn."""
-    turn = Rotation.from_matrix(start.rotation.T @ end.rotation).as_rotvec()
+    turn = cv2.Rodrigues(start.rotation.T @ end.rotation)[0]
     return Pose(
         start.position + share * (end.position - start.position),
-        start.rotation @ Rotation.from_rotvec(share * turn).as_matrix(),
+        start.rotation @ cv2.Rodrigues(share * turn)[0],
     )
 
 
@@ -116,4 +116,7 @@ class TransformTree:
 
 
 def _as_pose(numbers: _Transform) -> Pose:
-    return Pose(np.array(numbers[:3], float), Rotation.from_quat(numbers[3:]).as_matrix())
+    """By OpenCV, since SciPy would take longer over a robot's chain of links than tracking does."""
+    sine = math.hypot(*numbers[3:6])
+    turn = np.multiply(numbers[3:6], 2 * math.atan2(sine, numbers[6]) / (sine or 1))
+    return Pose(np.array(numbers[:3], float), cv2.Rodrigues(turn)[0])

@@ -5,13 +5,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from headpose_ros.evaluation.speed.workloads import RATE_HZ
+from headpose_ros.evaluation.speed.workloads import RATE_HZ, played_on
 from headpose_ros.recordings.bag_writer import write_bag
 from headpose_ros.recordings.frame import Frame
 
@@ -23,11 +21,8 @@ def time_commands(frames: Sequence[Frame]) -> dict[str, float]:
     """`frames` show one head, and fill the bags that `headpose track` is timed on."""
     with TemporaryDirectory() as name:
         folder = Path(name)
-        stream = cycle([*frames, *frames[-2:0:-1]])
         for length in (1, _LONG_BAG_FRAMES):
-            clip = enumerate(islice(stream, length))
-            stamped = (replace(frame, stamp_ns=n * 10**9 // RATE_HZ) for n, frame in clip)
-            write_bag(folder / str(length), stamped)
+            write_bag(folder / str(length), played_on(frames, length))
 
         def track(length: int, **environment: str) -> float:
             poses = folder / "poses.csv"

@@ -1,7 +1,7 @@
 """What the tracker is timed on. Each workload checks that it really found what is there."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, cycle, islice
 
@@ -22,7 +22,7 @@ class Workload:
         """The tracker forgets everything every `restart_every` frames, to search and learn anew."""
         self._name, self._heads, self._restart_every = name, heads, restart_every
         self._tracker = HeadTracker(frames[0].camera)
-        self._stream = zip(count(), cycle([*frames, *frames[-2:0:-1]]))
+        self._stream = zip(count(), _to_and_fro(frames))
 
     def time_frames(self, frame_count: int) -> list[float]:
         """CPU seconds for each of the next frames, which leaves out other programs' turns."""
@@ -42,6 +42,16 @@ class Workload:
                     "so its time means nothing"
                 )
         return seconds
+
+
+def played_on(frames: Sequence[Frame], length: int) -> Iterator[Frame]:
+    """The clip as a recording of any length."""
+    for number, frame in enumerate(islice(_to_and_fro(frames), length)):
+        yield replace(frame, stamp_ns=number * 10**9 // RATE_HZ)
+
+
+def _to_and_fro(frames: Sequence[Frame]) -> Iterator[Frame]:
+    return cycle([*frames, *frames[-2:0:-1]])
 
 
 def in_metres(frames: Sequence[Frame]) -> list[Frame]:

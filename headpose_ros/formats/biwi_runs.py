@@ -28,8 +28,8 @@ def _fill(words: np.ndarray, pixels: np.ndarray) -> bool:
     """Runs: a 32-bit count of empty pixels, one of full pixels, and those."""
     word = pixel = 0
     while pixel < len(pixels) and word + 4 <= len(words):
-        pixel += np.int64(words[word]) + 65536 * np.int64(words[word + 1])
-        full = np.int64(words[word + 2]) + 65536 * np.int64(words[word + 3])
+        pixel += int(words[word]) + 65536 * int(words[word + 1])
+        full = int(words[word + 2]) + 65536 * int(words[word + 3])
         word += 4
         if pixel + full > len(pixels) or word + full > len(words):
             return False

@@ -26,14 +26,13 @@ def read_recording(
     `intrinsics` overrules the recording's own. With `fixed_frame`, each frame has its camera's
     pose from the bag's TF. `rate_hz` stamps PNGs, which have no time of their own.
     """
-    path = Path(path)
-    if not path.exists():
-        raise ValueError(f"{path} does not exist")
-    if path.name == "metadata.yaml":
-        path = path.parent
+    path = _existing(Path(path))
     if bag_files(path):
         return read_bag(path, topic, info_topic, intrinsics, fixed_frame)
     if not is_recording(path):
+        if (inside := find_recordings(path)) != [path]:
+            names = ", ".join(one.name for one in inside)
+            raise ValueError(f"{path} is a folder of recordings; name one of {names}")
         raise ValueError(f"{path} is not a bag (.mcap, .db3, .bag), a Biwi sequence or PNG images")
     if fixed_frame:
         raise ValueError(f"fixed_frame cannot be honoured: {path} is not a bag, so it has no TF")
@@ -48,8 +47,14 @@ def is_recording(path: Path) -> bool:
 
 def find_recordings(path: Path) -> list[Path]:
     """`path` if it is one recording, and otherwise those directly inside it."""
-    if not path.exists():
-        raise ValueError(f"{path} does not exist")
+    path = _existing(path)
     if not path.is_dir() or is_recording(path):
         return [path]
     return [inside for inside in in_natural_order(path.iterdir()) if is_recording(inside)] or [path]
+
+
+def _existing(path: Path) -> Path:
+    """A bag's metadata.yaml stands for its folder."""
+    if not path.exists():
+        raise ValueError(f"{path} does not exist")
+    return path.parent if path.name == "metadata.yaml" else path

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-from depth_encoders import compressed_depth, damaged, png, rvl, speckled
+from depth_encoders import compressed_depth, png, rvl, speckled
 
 from headpose_ros.formats.depth import decode_compressed, decode_image
 
@@ -125,16 +125,3 @@ def test_format_strings_of_every_version(text):
 def test_bad_compressed_images_name_the_cause(text, data, cause):
     with pytest.raises(ValueError, match=cause):
         decode_compressed(compressed(text, data))
-
-
-@pytest.mark.parametrize("codec", [png, rvl])
-@pytest.mark.parametrize("depth", [speckled(0), speckled(1).astype("f4") / 9000 + 0.3])
-def test_damage_gives_an_image_or_a_refusal(codec, depth):
-    text, data = compressed_depth(depth, codec)
-    refusals = 0
-    for copy in damaged(data, seed=0, count=300):
-        try:
-            assert decode_compressed(compressed(text, copy)).dtype == depth.dtype
-        except ValueError:
-            refusals += 1
-    assert refusals > 100

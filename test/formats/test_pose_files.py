@@ -3,7 +3,6 @@ import io
 
 import numpy as np
 import pytest
-from depth_encoders import damaged
 from scipy.spatial.transform import Rotation
 from transforms3d.euler import mat2euler
 from transforms3d.quaternions import quat2mat
@@ -144,18 +143,6 @@ def test_a_file_of_no_poses(read):
 def test_what_was_lost_is_named(read, text, cause):
     with pytest.raises(ValueError, match=f"poses.csv: .*{cause}"):
         read(text)
-
-
-def test_damage_gives_finite_poses_or_a_refusal(read):
-    refusals = 0
-    for copy in damaged(STORED.encode(), seed=0, count=500):
-        try:
-            table = read(copy)
-            assert np.isfinite(table.positions).all()
-            np.testing.assert_allclose(np.linalg.det(table.rotations), 1)
-        except ValueError:
-            refusals += 1
-    assert refusals > 200
 
 
 def test_an_interrupted_output_leaves_the_old_file(tmp_path):

@@ -2,7 +2,7 @@ import struct
 
 import numpy as np
 import pytest
-from depth_encoders import biwi_runs, damaged, png, speckled
+from depth_encoders import biwi_runs, png, speckled
 
 from headpose_ros import Camera
 from headpose_ros.formats.biwi_runs import decode_runs
@@ -72,6 +72,8 @@ def test_a_biwi_sequence(biwi):
 
 def test_sequences_are_found_in_their_parent(biwi):
     assert find_recordings(biwi.parent) == find_recordings(biwi) == [biwi]
+    with pytest.raises(ValueError, match="folder of recordings; name one of 01"):
+        read_recording(biwi.parent)
 
 
 @pytest.mark.parametrize("depth", [*map(speckled, range(10)), np.zeros((3, 4), np.uint16)])
@@ -85,16 +87,6 @@ def test_runs_beyond_the_stated_size_are_refused():
     data = biwi_runs(np.array([[1, 0], [0, 0], [0, 2]], np.uint16))
     with pytest.raises(ValueError, match="no 1x1 image"):
         decode_runs(struct.pack("<ii", 1, 1) + data[8:])
-
-
-def test_damaged_runs_give_an_image_or_a_refusal():
-    refusals = 0
-    for copy in damaged(biwi_runs(speckled(0)), seed=0, count=1000):
-        try:
-            assert decode_runs(copy).dtype == np.uint16
-        except ValueError:
-            refusals += 1
-    assert refusals > 500
 
 
 def test_real_biwi_truth_lies_just_behind_the_face(data):

@@ -1,11 +1,11 @@
 """Where two pose files disagree."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 from headpose_ros.evaluation.metrics import geodesic_rad
 from headpose_ros.formats.pose_table import PoseTable
@@ -22,42 +22,52 @@ class Pair(NamedTuple):
     turn_deg: float
 
 
-@dataclass
-class Comparison:
-    pairs: list[Pair] = field(default_factory=list)
-    vanished: list[tuple[int, int]] = field(default_factory=list)  # stamp and id: only in the first
-    appeared: list[tuple[int, int]] = field(default_factory=list)  # only in the second
+class Comparison(NamedTuple):
+    pairs: list[Pair]
+    vanished: list[tuple[int, int]]  # stamp and id: only in the first
+    appeared: list[tuple[int, int]]  # only in the second
 
 
 def compare_poses(first: PoseTable, second: PoseTable) -> Comparison:
     """Frames are paired by stamp, and the heads of a frame by place, whatever the rows' order."""
+    stamps = _common_stamps(first, second)
     frames: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for side, stamps in enumerate(_common_stamps(first, second)):
-        for row, stamp in enumerate(stamps.tolist()):
+    for side in range(2):
+        for row, stamp in enumerate(stamps[side].tolist()):
             frames[stamp][side].append(row)
+    matches = [pair for stamp in sorted(frames) for pair in _match(first, second, *frames[stamp])]
+    ours, theirs = np.array(matches, int).reshape(-1, 2).T
 
-    result = Comparison()
-    for stamp, (ours, theirs) in sorted(frames.items()):
-        distances = np.linalg.norm(first.positions[ours, None] - second.positions[theirs], axis=2)
-        turns = geodesic_rad(first.rotations[ours, None], second.rotations[theirs])
-        if first.angles is not None and second.angles is not None:  # another centre shows here
-            steps = first.angles[ours, None] - second.angles[theirs]
-            turns = np.maximum(turns, np.abs((steps + np.pi) % (2 * np.pi) - np.pi).max(axis=2))
-        ids = first.ids[ours].tolist(), second.ids[theirs].tolist()
-        # A bag that loops repeats its stamps and poses, and only the ids tell the rounds apart.
-        cost = np.minimum(distances, _SAME_HEAD_M) + 1e-5 * np.not_equal.outer(*ids)
-        matches = [
-            (one, other)
-            for one, other in zip(*linear_sum_assignment(cost), strict=True)
-            if distances[one, other] < _SAME_HEAD_M
-        ]
-        for one, other in matches:
-            gap_mm, turn_deg = 1000 * distances[one, other], np.degrees(turns[one, other])
-            result.pairs.append(Pair(stamp, (ids[0][one], ids[1][other]), gap_mm, turn_deg))
-        for side, lone in enumerate((result.vanished, result.appeared)):
-            paired = {match[side] for match in matches}
-            lone.extend((stamp, id_) for row, id_ in enumerate(ids[side]) if row not in paired)
-    return result
+    distances = np.linalg.norm(first.positions[ours] - second.positions[theirs], axis=1)
+    is_one_head = distances < _SAME_HEAD_M
+    ours, theirs, distances = ours[is_one_head], theirs[is_one_head], distances[is_one_head]
+    turns = geodesic_rad(first.rotations[ours], second.rotations[theirs])
+    if first.angles is not None and second.angles is not None:  # another centre shows here
+        steps = first.angles[ours] - second.angles[theirs]
+        turns = np.maximum(turns, np.abs((steps + np.pi) % (2 * np.pi) - np.pi).max(axis=1))
+    ids = zip(first.ids[ours].tolist(), second.ids[theirs].tolist(), strict=True)
+    gaps = (1000 * distances).tolist(), np.degrees(turns).tolist()
+    return Comparison(
+        pairs=list(map(Pair, stamps[0][ours].tolist(), ids, *gaps)),
+        vanished=_unpaired(stamps[0], first.ids, ours),
+        appeared=_unpaired(stamps[1], second.ids, theirs),
+    )
+
+
+def _match(
+    first: PoseTable, second: PoseTable, ours: list[int], theirs: list[int]
+) -> list[tuple[int, int]]:
+    """The rows of one frame, paired so that they lie nearest."""
+    if len(ours) == len(theirs) == 1:
+        return [(ours[0], theirs[0])]
+    cost = cdist(first.positions[ours], second.positions[theirs]).clip(max=_SAME_HEAD_M)
+    # A bag that loops repeats its stamps and poses, and only the ids tell the rounds apart.
+    cost += 1e-5 * np.not_equal.outer(first.ids[ours], second.ids[theirs])
+    return [(ours[one], theirs[other]) for one, other in np.transpose(linear_sum_assignment(cost))]
+
+
+def _unpaired(stamps: np.ndarray, ids: np.ndarray, paired: np.ndarray) -> list[tuple[int, int]]:
+    return sorted(zip(*(np.delete(part, paired).tolist() for part in (stamps, ids)), strict=True))
 
 
 def _common_stamps(first: PoseTable, second: PoseTable) -> tuple[np.ndarray, np.ndarray]:

@@ -47,11 +47,16 @@ def score_frames(
     truth_file: TruthFile | None,
     angles: AngleConvention,
 ) -> list[Score]:
-    """One score a person, from the file's truth or else the frames' own."""
+    """One score a person, from the file's truth or else the frames' own.
+
+    A lone truth is held against the primary head, however far off that is.
+    """
     scores: dict[int, Score] = {}
     for number, (frame, heads) in enumerate(tracked):
         truths = truth_file.at(frame) if truth_file else dict(enumerate(frame.truth or (), start=1))
-        estimates = _match(heads, list(truths.values()))
+        # Of several people, one may be left alone by a drop-out and not be the primary.
+        is_alone = len(truths) == 1 and not (truth_file and truth_file.has_several_people)
+        estimates = [heads[0] if heads else None] if is_alone else _match(heads, [*truths.values()])
         for (person, truth), head in zip(truths.items(), estimates, strict=True):
             score = scores.setdefault(person, Score(name, angles))
             score.frame_numbers.append(number)
@@ -67,9 +72,7 @@ def score_frames(
 
 
 def _match(heads: list[Head], truths: list[Pose]) -> list[Head | None]:
-    """A lone truth is held against the primary head, however far off that is."""
-    if len(truths) == 1:
-        return [heads[0] if heads else None]
+    """For each truth, the head near it."""
     matched: list[Head | None] = [None] * len(truths)
     if heads and truths:
         gaps = np.array([[math.dist(a.position, b.position) for b in heads] for a in truths])

@@ -25,15 +25,21 @@ class TruthFile:
         self._fixed_frame = fixed_frame
         self._table = table = read_poses(path)
         order = np.argsort(table.stamps_ns, kind="stable")
-        self._people = {}
+        self._people = []
         for person in np.unique(table.ids).tolist():
             rows = order[table.ids[order] == person]
-            self._people[person] = (table.stamps_ns[rows], rows)
+            self._people.append((person, table.stamps_ns[rows], rows))
+        self.has_several_people = len(self._people) > 1
+        spans = np.array([stamps[[0, -1]] for _, stamps, _ in self._people], np.int64)
+        self._arrivals, self._departures = spans.reshape(-1, 2).T
 
     def at(self, frame: Frame) -> dict[int, Pose]:
         """The people whose pose is known at this frame's stamp, in its optical frame."""
         poses = {}
-        for person, (stamps, rows) in self._people.items():
+        # An hour of passers-by has hundreds of ids, of which few are there at once.
+        away_ns = np.maximum(self._arrivals - frame.stamp_ns, frame.stamp_ns - self._departures)
+        for index in np.flatnonzero(away_ns <= _MAX_GAP_NS):
+            person, stamps, rows = self._people[index]
             if (pose := self._pose_at(frame.stamp_ns, stamps, rows)) is not None:
                 poses[person] = self._in_optical_frame(pose, frame)
                 if (distance := np.linalg.norm(poses[person].position)) > _MAX_RANGE_M:

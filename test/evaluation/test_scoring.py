@@ -68,6 +68,12 @@ def test_a_lone_truth_does_not_pick_the_head_that_suits_it(truth):
     assert score.raw.mean_position_mm == 1000
 
 
+def test_one_of_several_people_keeps_their_head_through_anothers_drop_out(truth):
+    file = truth("0,eye,2,1,0,1,0,0,0", "1,eye,1,0,0,1,0,0,0")
+    (score,) = score_frames("run", [(frame_at(0), [head_at(0), head_at(1)])], file, head_angles)
+    assert score.raw.mean_position_mm == 0
+
+
 def test_truth_on_another_clock_is_an_error(truth):
     with pytest.raises(ValueError, match="no frame has a true pose"):
         score_frames("run", [(frame_at(0), [])], truth("9,eye,1,0,0,1,0,0,0"), head_angles)

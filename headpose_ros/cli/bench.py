@@ -65,7 +65,7 @@ def _measure(arguments: Namespace) -> "list[Row]":
 
     from tqdm import trange
 
-    from headpose_ros.evaluation.speed.benchmark import command_rows, simulated, time_tracker
+    from headpose_ros.evaluation.speed.benchmark import simulated, time_tracker
     from headpose_ros.evaluation.speed.commands import time_commands
     from headpose_ros.evaluation.speed.facemesh import facemesh_python, start_facemesh
     from headpose_ros.recordings.reader import read_recording
@@ -79,7 +79,7 @@ def _measure(arguments: Namespace) -> "list[Row]":
     with start_facemesh(python, pictures) if path else nullcontext() as peer:
         rounds = trange(ceil(arguments.rounds), desc="timing", leave=False, disable=None)
         rows = time_tracker(face, peer, rounds)
-    return rows + (command_rows(time_commands(face)) if arguments.commands else [])
+    return rows + (time_commands(face) if arguments.commands else [])
 
 
 def _colour_pictures(

@@ -14,7 +14,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("second", type=Path, help="the file to check")
     add("--max-mm", type=not_negative, default=1.0, metavar="MM", help="distance (default: 1)")
     add("--max-deg", type=not_negative, default=0.1, metavar="DEG", help="turn (default: 0.1)")
-    add("--max-unmatched", type=int, default=0, metavar="N", help="poses that appear or vanish")
+    add(
+        "--max-unmatched",
+        type=not_negative,
+        default=0,
+        metavar="N",
+        help="poses that appear or vanish",
+    )
     add("--ignore-ids", action="store_true", help="let a head have another id")
 
 

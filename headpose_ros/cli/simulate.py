@@ -10,7 +10,6 @@ from headpose_ros.cli.options import not_negative, positive, with_progress
 if TYPE_CHECKING:
     from headpose_ros.recordings.frame import Frame
 
-_RATE_HZ = 30
 _RANGE_M = (0.25, 5.0)
 
 
@@ -37,10 +36,12 @@ def scene_frames(arguments: Namespace) -> "Iterator[Frame]":
         raise ValueError(f"--sensor must be one of {', '.join(SENSORS)}, not {arguments.sensor}")
     if not _RANGE_M[0] <= arguments.distance <= _RANGE_M[1]:
         raise ValueError(f"--distance must be from {_RANGE_M[0]} to {_RANGE_M[1]} metres")
+    if arguments.seed < 0:
+        raise ValueError(f"--seed must be 0 or more, not {arguments.seed}")
     return demo_clip(
         sensor=arguments.sensor,
         distance_m=arguments.distance,
-        seconds=max(arguments.seconds, 1 / _RATE_HZ),
+        seconds=arguments.seconds,
         seed=arguments.seed,
         people=arguments.people,
         pan_rad_s=arguments.pan,
@@ -50,10 +51,11 @@ def scene_frames(arguments: Namespace) -> "Iterator[Frame]":
 def run(arguments: Namespace) -> int:
     from headpose_ros.formats.output import whole_or_nothing
     from headpose_ros.recordings.bag_writer import write_bag_with_truth
+    from headpose_ros.simulation.filming import RATE_HZ
 
     if arguments.output.exists():
         raise ValueError(f"{arguments.output} exists already")
-    total = round(arguments.seconds * _RATE_HZ)
+    total = round(arguments.seconds * RATE_HZ)
     frames = with_progress(scene_frames(arguments), total, "rendering")
     with whole_or_nothing(arguments.output) as folder:
         write_bag_with_truth(folder, frames)

@@ -16,6 +16,7 @@ from headpose_ros.tracking.camera import Camera
 _PINHOLE_MODELS = ("plumb_bob", "rational_polynomial", "brown conrady", "none", "")
 _REGION = ("x_offset", "y_offset", "width", "height")
 _BINNING = ("binning_x", "binning_y")
+_WIDEST_VIEW = 20  # an image's width over its focal length: 169°
 _MAX_DOCUMENT_LENGTH = 100_000
 # Pasting from a web page brings fences, and OpenCV writes a first line that is not YAML.
 _NOT_YAML = re.compile(r"^(```|%YAML).*", re.MULTILINE)
@@ -39,6 +40,8 @@ class Calibration:
                 f"camera_info is for {self.size[0]}x{self.size[1]} images, "
                 f"but the depth image is {width}x{height}"
             )
+        if not self.size and 0 < self.fx < width / _WIDEST_VIEW:
+            raise ValueError(f"the intrinsics must be in pixels, which fx = {self.fx:g} cannot be")
         return Camera(self.fx, self.fy, self.cx, self.cy, width, height, self.distortion)
 
 

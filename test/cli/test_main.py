@@ -21,7 +21,8 @@ def test_help_imports_nothing_heavy(command):
     [
         (["track", "nowhere"], "nowhere does not exist"),
         (["track", __file__], "is not a bag"),
-        (["compare", "nowhere.csv", __file__], "nowhere.csv"),
+        (["compare", "nowhere.csv", __file__], "compare: nowhere.csv: No such file"),
+        (["simulate", "nowhere", "--seed", "-1"], "--seed"),
         (["simulate", "."], "exists already"),
         (["simulate", "nowhere", "--sensor", "lidar"], "one of"),
         (["simulate", "nowhere", "--distance", "800"], "metres"),

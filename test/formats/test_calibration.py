@@ -119,3 +119,5 @@ def test_intrinsics_on_the_command_line():
     assert parse_intrinsics("600, 610,320 240").camera(64, 48) == Camera(600, 610, 320, 240, 64, 48)
     with pytest.raises(ValueError, match="fx,fy,cx,cy"):
         parse_intrinsics("600,610")
+    with pytest.raises(ValueError, match="must be in pixels"):
+        parse_intrinsics("0.96,1.28,0.5,0.5").camera(640, 480)

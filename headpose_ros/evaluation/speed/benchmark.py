@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from headpose_ros.evaluation.speed.facemesh import FaceMesh
 from headpose_ros.evaluation.speed.workloads import (
-    RATE_HZ,
     Workload,
     at_720p,
     in_metres,
@@ -15,6 +14,7 @@ from headpose_ros.evaluation.speed.workloads import (
 )
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation.clips import demo_clip
+from headpose_ros.simulation.filming import RATE_HZ
 
 FRAMES_A_ROUND = 30
 _VISIT_FRAMES = 10 * RATE_HZ  # the mean pays for finding and learning a new person this often
@@ -110,12 +110,3 @@ def _rows(seconds: dict[str, list[float]]) -> list[Row]:
         row("Four heads", "four heads", one, 3.5),
     ]
     return list(filter(None, rows))
-
-
-def command_rows(figures: dict[str, float]) -> list[Row]:
-    return [
-        Row("headpose track", figures["track_times_real_time"], "x real time", at_least=20),
-        Row("Start to first pose", figures["start_s"], "s", at_most=2),
-        Row("The same, the first time", figures["first_start_s"], "s", at_most=20),
-        Row("headpose --help", figures["help_s"], "s", at_most=0.3),
-    ]

@@ -20,6 +20,25 @@
     # fixed_frame if that is set, else in the image's frame. Empty watches everywhere.
     # watch_box: []
 
+    # Report one head only: the one that is found within this many metres of the seat. 0 reports
+    # every head. Takes a number from 0 to 1.
+    seat_radius: 0.0
+
+    # Metres from the camera, along its axis, to the face in the seat. With centre set, the seat is
+    # there instead. Takes a number from 0.2 to 3.
+    seat_distance: 0.7
+
+    # Straight ahead, as ~/recenter gives it: x, y, z, qx, qy, qz, qw, in fixed_frame if that is
+    # set, else in the image's frame. Empty counts angles from facing the camera.
+    # centre: []
+
+    # Follow a face that has no depth in fallback/image, a colour or infrared image aligned to the
+    # depth.
+    fallback: false
+
+    # YuNet's ONNX file, for fallback. Empty fetches it from the Hugging Face hub, once.
+    fallback_model: ""
+
     # A folder of fine-tuned models. Empty takes the shipped ones.
     model_folder: ""
 
@@ -48,6 +67,13 @@
 
     # Also publish REP-155's face and gaze frames and /humans/faces/tracked. Needs hri_msgs.
     ros4hri: false
+
+    # Also publish the primary head's torso, as a TF frame and a box among the markers.
+    torso: false
+
+    # Also send each centred pose to opentrack at this host:port, such as 127.0.0.1:4242. Empty
+    # sends nothing.
+    opentrack.address: ""
 
     # Also save the poses to this CSV file, which is written or replaced when the node is cleaned up
     # or ends. Empty saves nothing.

@@ -7,6 +7,7 @@ import numpy as np
 
 from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.head import Head, Pose
+from headpose_ros.tracking.projection import project
 
 AXIS_LENGTH_M = 0.1
 AXIS_COLOURS = ((60, 60, 255), (60, 220, 60), (255, 140, 40))  # BGR; x, y, z as in RViz
@@ -65,11 +66,3 @@ def draw_text(picture: np.ndarray, text: str, corner: tuple[int, int]) -> None:
     for shift, colour in ((1, (0, 0, 0)), (0, WHITE)):
         place = (corner[0] + shift, corner[1] + shift)
         cv2.putText(picture, text, place, cv2.FONT_HERSHEY_SIMPLEX, 0.5, colour, 1, cv2.LINE_AA)
-
-
-def project(camera: Camera, points: np.ndarray) -> np.ndarray:
-    """The pixels of (N, 3) points, or no pixels if one of the points is behind the camera."""
-    if points[:, 2].min() < 0.01:
-        return np.empty((0, 2))
-    pixels, _ = cv2.projectPoints(points, np.zeros(3), np.zeros(3), camera.matrix, camera.lens[4:])
-    return pixels.reshape(-1, 2).clip(-1e5, 1e5)

@@ -17,7 +17,7 @@ PLAYER_OPTIONS = {
     "intrinsics": "--intrinsics",
     "speed": "--speed",
 }
-# The robot's own parameter file describes its camera's connection, not the player's.
+# The robot's own parameter file describes its own connections, not the player's.
 FROM_THE_PLAYER = {
     "use_sim_time": True,
     "autostart": True,
@@ -25,6 +25,7 @@ FROM_THE_PLAYER = {
     "reliability": "reliable",
     "max_age": 0.0,
     "transform_timeout": 2.0,
+    "opentrack.address": "",
 }
 
 
@@ -50,6 +51,8 @@ def start(context):
     given = context.launch_configurations
     bag = Path(given["bag"]).expanduser()
     parameters = launching.node_parameters(context, "fixed_frame") | FROM_THE_PLAYER
+    if parameters.get("fallback") is True:
+        raise ValueError("fallback cannot be honoured: a replay plays the depth alone")
     output = given["output"] or parameters.get("pose_file")
     outcome = Outcome(Path(output).expanduser() if output else None, bag)
     node = launching.node_action(context, parameters | {"pose_file": str(outcome.partial or "")})

@@ -1,8 +1,10 @@
 import os
 import signal
 import socket
+import struct
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -60,3 +62,20 @@ def rig(ros, tmp_path):
 
     with Rig(ros, tmp_path) as rig:
         yield rig
+
+
+@pytest.fixture
+def udp():
+    """Stands in for opentrack, on a loopback port of its own."""
+    with socket.socket(type=socket.SOCK_DGRAM) as receiver:
+        receiver.bind(("127.0.0.1", 0))
+        receiver.setblocking(False)
+        port, poses = receiver.getsockname()[1], []
+
+        def received():
+            with suppress(BlockingIOError):
+                while True:
+                    poses.append(struct.unpack("<6d", receiver.recv(100)))
+            return poses
+
+        yield SimpleNamespace(port=port, address=f"127.0.0.1:{port}", received=received)

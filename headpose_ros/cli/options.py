@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 
 # A setting that changes poses and is not listed here is refused, never ignored.
 _HONOURED = {"method", "up", "max_heads", "depth_scale", "watch_box", "model_folder", "fixed_frame"}
+_HONOURED |= {"centre", "seat_radius", "seat_distance"}
 _OUTPUT_SUFFIXES = (".csv", ".mp4", ".avi", ".html")
 
 
@@ -53,7 +54,7 @@ def settings_from(arguments: Namespace) -> Settings:
 
     settings = read_settings(arguments.params) if arguments.params else Settings()
     for name, declaration in DECLARATIONS.items():
-        is_set = getattr(settings, name) != declaration.default
+        is_set = settings.value(name) != declaration.default
         if is_set and name not in _HONOURED and not declaration.node_only:
             raise ValueError(f"{arguments.params}: {name} can be honoured only by the live node")
     given = {name: getattr(arguments, name) for name in ("method", "fixed_frame", "model_folder")}

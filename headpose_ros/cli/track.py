@@ -17,19 +17,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from headpose_ros.cockpit.centre import Centre
     from headpose_ros.drawing import draw_heads
     from headpose_ros.formats.output import whole_or_nothing
     from headpose_ros.formats.pose_csv import PoseRow, PoseWriter, pose_file
     from headpose_ros.recordings.replay import track_frames
     from headpose_ros.recordings.video import VideoFile
 
-    outputs = [path for path in (arguments.output, arguments.video) if path]
-    for output in outputs:
-        options.protect_inputs(output, arguments, arguments.recording)
+    output = None if arguments.output == Path("-") else arguments.output
+    outputs = [path for path in (output, arguments.video) if path]
+    for path in outputs:
+        options.protect_inputs(path, arguments, arguments.recording)
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise ValueError("--output and --video name the same file")
     settings = options.settings_from(arguments)
     recording = options.open_recording(arguments.recording, arguments, settings.fixed_frame)
+    centre = Centre.saved_in(settings)
+    centred = centre.angles if centre else None
 
     frame_count = seen_count = 0
     with ExitStack() as files:
@@ -37,8 +41,10 @@ def run(arguments: Namespace) -> int:
         if arguments.video:
             partial = files.enter_context(whole_or_nothing(arguments.video))
             video = files.enter_context(closing(VideoFile(partial)))
-        output = arguments.output
-        poses = files.enter_context(pose_file(output)) if output else PoseWriter(sys.stdout)
+        if output:
+            poses = files.enter_context(pose_file(output, centred))
+        else:
+            poses = PoseWriter(sys.stdout, centred)
         frames = options.with_progress(recording.readable(), recording.frame_count, "tracking")
         for frame, heads in track_frames(frames, settings):
             frame_id = settings.fixed_frame or frame.frame_id

@@ -52,9 +52,18 @@ def _sections(tree: Any, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
         if key != "ros__parameters":
             yield from _sections(branch, f"{name}/{key.strip('/')}")
         elif isinstance(branch, dict) or not branch:
-            yield name, branch or {}
+            yield name, dict(_dotted(branch or {}))
         else:
             raise ValueError(f"ros__parameters must hold `name: value` lines, not {branch!r:.60}")
+
+
+def _dotted(parameters: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """To ROS, `address:` indented under `opentrack:` is `opentrack.address`."""
+    for name, value in parameters.items():
+        if isinstance(value, dict) and any(known.startswith(f"{name}.") for known in DECLARATIONS):
+            yield from ((f"{name}.{inner}", text) for inner, text in value.items())
+        else:
+            yield name, value
 
 
 def _sections_for(names: list[str], namespace: str | None) -> list[str]:

@@ -1,7 +1,9 @@
 """Why there is no pose, in words: in the log, and on /diagnostics once a second."""
 
+import math
 import re
 from collections import deque
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median_low
 from time import monotonic
@@ -10,6 +12,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from headpose_ros.node.outputs.topic import Topic
+from headpose_ros.tracking.head import Head
 
 CONFIGURE_FAILED = "configure failed"
 
@@ -35,23 +38,36 @@ class Health:
     def enter(self, state: str) -> None:
         """The node is now in this lifecycle state."""
         self._stamps_ns.clear()
+        self._fallback = "off"
         words = "waiting for the first image" if state == "active" else f"not active: {state}"
         self._set(DiagnosticStatus.WARN, words)
 
     def fail_configure(self, reason: str) -> None:
         self._set(DiagnosticStatus.ERROR, f"{CONFIGURE_FAILED}: {reason}")
-        self._node.get_logger().error(self._words)
+        self._node.get_logger().error(self.words)
 
     def receive(self, stamp_ns: int) -> None:
         """An image has arrived."""
         self._received += 1
         self._stamps_ns.append(stamp_ns)
 
-    def answer(self, stamp_ns: int, heads: int) -> None:
-        """An image has been tracked, and its poses published."""
+    def answer(self, stamp_ns: int, heads: Sequence[Head], from_seat_m: float) -> None:
+        """An image has been tracked. `from_seat_m` is to the nearest head, if a seat is watched."""
         self._latencies_s.append(self.age_s(stamp_ns))
-        words = f"tracking {heads} head{'s' * (heads > 1)}" if heads else "nobody in view"
+        if heads:
+            words = f"tracking {len(heads)} head{'s' * (len(heads) > 1)}"
+        elif from_seat_m < math.inf:
+            words = f"nobody in the seat: the nearest head is {from_seat_m:.2f} m from it"
+        else:
+            words = "nobody in view"
         self._set(DiagnosticStatus.OK, words, heads)
+
+    def note_fallback(self, fault: str) -> None:
+        """Why the fallback has no images; empty if it has. The depth is tracked all the same."""
+        self._fallback = fault[:_MAX_WORDS_LENGTH] or "ready"
+        if fault:
+            words = f"the fallback cannot work: {self._fallback}"
+            self._node.get_logger().warning(words, throttle_duration_sec=_LOG_SAME_EVERY_S)
 
     def drop(self, reason: str) -> None:
         """An image could not be used."""
@@ -60,11 +76,11 @@ class Health:
 
     def complain(self, reason: str) -> None:
         self._set(DiagnosticStatus.ERROR, reason[:_MAX_WORDS_LENGTH])
-        kind = re.sub(r"\d+", "", self._words)
+        kind = re.sub(r"\d+", "", self.words)
         quiet_s = _LOG_SAME_EVERY_S if kind == self._logged_kind else _LOG_EVERY_S
         if monotonic() - self._logged_at >= quiet_s:
             self._logged_kind, self._logged_at = kind, monotonic()
-            self._node.get_logger().warning(self._words)
+            self._node.get_logger().warning(self.words)
 
     def age_s(self, stamp_ns: int) -> float:
         """How long ago that was, by the node's clock."""
@@ -83,8 +99,8 @@ class Health:
         while len(self._stamps_ns) > 1:
             self._stamps_ns.popleft()
 
-    def _set(self, level: bytes, words: str, heads: int = 0) -> None:
-        self._level, self._words, self._heads = level, words, heads
+    def _set(self, level: bytes, words: str, heads: Sequence[Head] = ()) -> None:
+        self._level, self.words, self.heads = level, words, heads
 
     def _report(self, rate_hz: float) -> DiagnosticArray:
         latencies = self._latencies_s
@@ -92,13 +108,15 @@ class Health:
             "input rate (Hz)": f"{rate_hz:.1f}",
             "dropped frames": str(self._dropped),
             "latency (ms)": f"{1000 * median_low(latencies):.1f}" if latencies else "",
-            "heads": str(self._heads),
+            "heads": str(len(self.heads)),
+            "source": self.heads[0].source if self.heads else "",
+            "fallback": self._fallback,
         }
         status = DiagnosticStatus(
             level=self._level,
             name=f"{self._node.get_fully_qualified_name().lstrip('/')}: tracking",
             hardware_id=self._node.resolve_topic_name("depth/image"),
-            message=self._words,
+            message=self.words,
             values=[KeyValue(key=key, value=value) for key, value in figures.items()],
         )
         report = DiagnosticArray(status=[status])

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from importlib.util import find_spec
 from types import FrameType
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -31,6 +32,9 @@ def main() -> int:
     stop = _Stop()
     # The tracker runs on one thread, and idle pools cost memory. Both precede the imports.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if find_spec("rclpy") is None:
+        print("headpose_node: this needs ROS 2: source one", file=sys.stderr)
+        return 2
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions

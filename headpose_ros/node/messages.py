@@ -1,9 +1,7 @@
 """Our types to ROS messages, and back."""
 
-import math
 from array import array
 
-import cv2
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs import msg as geometry
@@ -11,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
+from headpose_ros.tracking.angles import quaternion_of
 from headpose_ros.tracking.head import Pose
 
 
@@ -23,11 +22,7 @@ def pose_message(pose: Pose) -> geometry.Pose:
     message = geometry.Pose()
     point, turn = message.position, message.orientation
     point.x, point.y, point.z = pose.position.tolist()
-    # Through OpenCV, since SciPy's checks would cost a fifth of what tracking does.
-    vector = cv2.Rodrigues(pose.rotation)[0].ravel().tolist()
-    angle = math.hypot(*vector)
-    turn.x, turn.y, turn.z = (part * math.sin(angle / 2) / (angle or 1.0) for part in vector)
-    turn.w = math.cos(angle / 2)
+    turn.x, turn.y, turn.z, turn.w = quaternion_of(pose.rotation)
     return message
 
 

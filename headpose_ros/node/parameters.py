@@ -13,7 +13,8 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from headpose_ros.formats.parameters import ROS_SWITCHES
-from headpose_ros.tracking.settings import DECLARATIONS, Declaration, Settings
+from headpose_ros.tracking.declaration import Declaration
+from headpose_ros.tracking.settings import DECLARATIONS, Settings
 
 
 class Parameters:
@@ -31,7 +32,7 @@ class Parameters:
                 continue
             try:
                 value = values.get(name) if given.value is None else given.value
-                values[name] = getattr(Settings().changed({name: value}), name)
+                values[name] = Settings().changed({name: value}).value(name)
             except ValueError as error:
                 self._faults[name] = str(error)
         for name, value in values.items():
@@ -42,14 +43,15 @@ class Parameters:
         """The present settings, or a ValueError that names each bad start-up value."""
         if self._faults:
             raise ValueError("; ".join(self._faults.values()))
-        return Settings(**{name: self._node.get_parameter(name).value for name in DECLARATIONS})
+        values = {name: self._node.get_parameter(name).value for name in DECLARATIONS}
+        return Settings().changed(values)
 
     def _validate(self, parameters: list[Parameter]) -> SetParametersResult:
         values = {each.name: each.value for each in parameters if each.name in DECLARATIONS}
         try:
             wanted = Settings().changed(values)
             present = self.read() if self.configured else wanted
-            changed = [name for name in values if getattr(wanted, name) != getattr(present, name)]
+            changed = [name for name in values if wanted.value(name) != present.value(name)]
             for name in changed:
                 if DECLARATIONS[name].read_at_configure:
                     raise ValueError(f"{name} is read at configure: clean the node up first")

@@ -7,6 +7,7 @@ from rclpy.node import Node
 from headpose_ros.node.depth_input import DepthInput
 from headpose_ros.node.fixed_frame import FixedFrame
 from headpose_ros.node.health import Health
+from headpose_ros.node.image_input import ImageInput
 from headpose_ros.node.loading import load_tracker
 from headpose_ros.node.outputs.catalogue import create_outputs
 from headpose_ros.node.outputs.result import Result
@@ -23,8 +24,9 @@ class Pipeline:
     ) -> None:
         self._node, self._settings, self._health = node, settings, health
         self._tracker = load_tracker(settings, node.get_logger().info)
-        self._outputs = create_outputs(node, settings, self._tracker, resources)
-        self._inputs: list[DepthInput | FixedFrame] = []
+        self._outputs = create_outputs(node, settings, self._tracker, health, resources)
+        self._inputs: list[DepthInput | FixedFrame | ImageInput] = []
+        self._images: ImageInput | None = None
         self._source: tuple[Camera, str] | None = None
         resources.callback(self.stop)
 
@@ -35,6 +37,9 @@ class Pipeline:
     def start(self, settings: Settings) -> None:
         """Subscribe."""
         self._settings = settings
+        if settings.fallback:
+            self._images = ImageInput(self._node, settings, self._health)
+            self._inputs.append(self._images)
         deliver = self._process
         if settings.fixed_frame:
             fixed_frame = FixedFrame(self._node, settings, self._health, deliver)
@@ -46,7 +51,7 @@ class Pipeline:
         """Unsubscribe. The next frame starts new tracks."""
         while self._inputs:
             self._inputs.pop().close()
-        self._source = None
+        self._source = self._images = None
 
     def tick(self) -> None:
         """Do what no message prompts: follow the publishers, and give up on what is late."""
@@ -59,8 +64,9 @@ class Pipeline:
                 self._tracker.reset()
             self._tracker.reconfigure(frame.camera, self._settings)
             self._source = (frame.camera, frame.frame_id)
-        heads = self._tracker.update(frame.depth, frame.stamp, frame.camera_pose)
+        image = self._images.image_for(frame) if self._images else None
+        heads = self._tracker.update(frame.depth, frame.stamp, frame.camera_pose, image)
         result = Result(frame, heads, self._settings)
         for output in self._outputs:
             output.publish(result)
-        self._health.answer(frame.stamp_ns, len(heads))
+        self._health.answer(frame.stamp_ns, heads, self._tracker.seat.nearest_m)

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -31,3 +32,10 @@ def head_angles(rotation: np.ndarray, ahead: np.ndarray = FACING) -> Angles:
 def head_rotation(yaw: float, pitch: float, roll: float, ahead: np.ndarray = FACING) -> np.ndarray:
     """The inverse of `head_angles`."""
     return ahead @ Rotation.from_euler("xyz", [roll, pitch, yaw]).as_matrix()
+
+
+def quaternion_of(rotation: np.ndarray) -> list[float]:
+    """x, y, z, w with w ≥ 0. By OpenCV, since SciPy would take a fifth as long as tracking."""
+    turn = cv2.Rodrigues(np.asarray(rotation, float))[0].ravel().tolist()
+    angle = math.hypot(*turn)
+    return [*(part * math.sin(angle / 2) / (angle or 1) for part in turn), math.cos(angle / 2)]

@@ -26,6 +26,21 @@ def checked_depth(depth: np.ndarray, camera: Camera) -> np.ndarray:
     return depth if depth.dtype.isnative else depth.astype(depth.dtype.type)
 
 
+def checked_image(image: np.ndarray, camera: Camera) -> np.ndarray:
+    is_array = isinstance(image, np.ndarray)
+    if not (
+        is_array and image.dtype == np.uint8 and image.ndim > 1 and image.shape[2:] in ((), (3,))
+    ):
+        found = f"{image.dtype} of the shape {image.shape}" if is_array else type(image).__name__
+        raise ValueError(f"image must be a uint8 array, grey or BGR, not {found}")
+    if image.shape[:2] != (camera.height, camera.width):
+        raise ValueError(
+            f"the image is {image.shape[1]}x{image.shape[0]}, but the depth is "
+            f"{camera.width}x{camera.height}: they must be aligned"
+        )
+    return np.ascontiguousarray(image)
+
+
 def checked_stamp(stamp: float) -> float:
     if not (isinstance(stamp, Real) and math.isfinite(stamp)):
         raise ValueError(f"stamp must be a finite number of seconds, not {stamp!r}")

@@ -14,6 +14,13 @@ class Pose(NamedTuple):
     position: np.ndarray  # (3,), metres
     rotation: np.ndarray  # (3, 3)
 
+    def placed_by(self, parent: "Pose | None") -> "Pose":
+        """This pose in the frame in which its parent has that one. None leaves it as it is."""
+        if parent is None:
+            return self
+        origin, axes = parent
+        return Pose(axes @ self.position + origin, axes @ self.rotation)
+
 
 @dataclass(frozen=True, eq=False)
 class Head:
@@ -28,6 +35,11 @@ class Head:
     rotation: np.ndarray  # (3, 3)
     covariance: np.ndarray  # (6, 6): x, y, z, then turns about the optical frame's x, y, z
     confidence: float  # that this is a head, from 0 to 1
+    source: str = "depth"  # or "image", while the fallback stands in
+
+    @property
+    def pose(self) -> Pose:
+        return Pose(self.position, self.rotation)
 
     @property
     def angles(self) -> Angles:

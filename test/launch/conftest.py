@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 from importlib.util import find_spec
@@ -5,6 +6,8 @@ from pathlib import Path
 from subprocess import DEVNULL
 
 import pytest
+
+from headpose_ros.node.transport import PROFILE_VARIABLES
 
 # Stands in for a package's launch file or executable, and notes what it was started with.
 RECORDING_LAUNCH_FILE = """
@@ -61,3 +64,18 @@ def stand_ins(tmp_path):
         Path(prefix, name).write_text(text)
         Path(prefix, name).chmod(0o755)
     return prefix
+
+
+@pytest.fixture
+def driver_saw(rig, monkeypatch, stand_ins):
+    """Installs the stand-ins, and gives what the driver of a camera was started with."""
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(stand_ins), prepend=":")
+    for name in PROFILE_VARIABLES:  # the tests' own node has chosen a profile
+        monkeypatch.delenv(name, raising=False)
+
+    def seen(camera_name):
+        path = stand_ins / "share/realsense2_camera/launch" / camera_name
+        rig.wait(path.exists, "the driver")
+        return json.loads(path.read_text())
+
+    return seen

@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 import subprocess
@@ -12,20 +11,6 @@ from headpose_ros.node.messages import pose_from_message
 from headpose_ros.node.transport import PROFILE_VARIABLES
 
 BRINGUP = ("headpose", "bringup.launch.py")
-
-
-@pytest.fixture
-def plain_environment(monkeypatch, stand_ins):
-    """With the stand-ins, and without the profile that the tests' own node has chosen."""
-    monkeypatch.setenv("AMENT_PREFIX_PATH", str(stand_ins), prepend=":")
-    for name in PROFILE_VARIABLES:
-        monkeypatch.delenv(name, raising=False)
-
-
-def driver_saw(rig, stand_ins, camera_name):
-    path = stand_ins / "share/realsense2_camera/launch" / camera_name
-    rig.wait(path.exists, "the driver")
-    return json.loads(path.read_text())
 
 
 def assert_ends_cleanly(rig, process):
@@ -112,11 +97,9 @@ def test_a_missing_driver_gives_one_line(rig, launch):
     assert process.returncode != 0
 
 
-def test_by_default_the_driver_gives_aligned_depth(
-    rig, launch, scene, stand_ins, plain_environment
-):
+def test_by_default_the_driver_gives_aligned_depth(rig, launch, scene, driver_saw):
     node = Remote(rig, "", launch(*BRINGUP))
-    seen = driver_saw(rig, stand_ins, "camera")
+    seen = driver_saw("camera")
     assert seen["arguments"] == {
         "camera_namespace": "/camera",
         "camera_name": "camera",
@@ -133,7 +116,7 @@ def test_by_default_the_driver_gives_aligned_depth(
     node.camera(scene, prefix="/camera/camera", topic="aligned_depth_to_color/image_raw").answer()
 
 
-def test_a_second_camera_with_every_option(rig, launch, scene, stand_ins, plain_environment):
+def test_a_second_camera_with_every_option(rig, launch, scene, stand_ins, driver_saw):
     from headpose_ros.node.transport import PROFILE
 
     own_profile, driver_file = stand_ins / "own.xml", stand_ins / "driver.yaml"
@@ -143,7 +126,7 @@ def test_a_second_camera_with_every_option(rig, launch, scene, stand_ins, plain_
     arguments += [f"camera_params_file:={driver_file}", "rviz:=true"]
     process = launch(*BRINGUP, *arguments, env={PROFILE_VARIABLES[0]: str(own_profile)})
 
-    seen = driver_saw(rig, stand_ins, "left_camera")
+    seen = driver_saw("left_camera")
     given = seen["arguments"]
     assert yaml.safe_load(given["serial_no"]) == "012345678"  # as launch_ros will read it
     assert given["depth_module.depth_profile"] == "848x480x90"
@@ -161,7 +144,7 @@ def test_a_second_camera_with_every_option(rig, launch, scene, stand_ins, plain_
 
 
 def test_a_parent_launch_files_namespace_and_environment_reach_the_driver(
-    rig, launch, scene, stand_ins, plain_environment
+    rig, launch, scene, stand_ins, driver_saw
 ):
     (stand_ins / "share/rviz2/parent.launch.xml").write_text(
         """<launch><set_env name="ROBOT" value="r2"/><arg name="config_file" default="other"/>
@@ -169,7 +152,7 @@ def test_a_parent_launch_files_namespace_and_environment_reach_the_driver(
         <include file="$(find-pkg-share headpose)/launch/bringup.launch.py"/></group></launch>"""
     )
     node = Remote(rig, "/robot", launch("rviz2", "parent.launch.xml"))
-    seen = driver_saw(rig, stand_ins, "robot_camera")
+    seen = driver_saw("robot_camera")
     assert seen["environment"]["ROBOT"] == "r2" and "config_file" not in seen["arguments"]
     topic = "aligned_depth_to_color/image_raw"
     node.camera(scene, prefix="/robot/robot_camera", topic=topic).answer()

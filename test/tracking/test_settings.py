@@ -25,11 +25,14 @@ ROOT = Path(__file__).parents[2]
         ("watch_box", (0, 0, 0, 1, 1)),
         ("watch_box", (0, 0, 2, 1, 1, 1)),
         ("watch_box", (0, 0, 0, 1, 1, float("inf"))),
+        ("centre", (0, 0, 0.7, 0, 0, 0)),
+        ("centre", (0, 0, 0.7, 0, 0, 0, 0)),
+        *(("opentrack.address", text) for text in ("pc", "4242", "pc:0", "pc:70000", "udp://pc:1")),
     ],
 )
 def test_a_bad_value_is_refused_by_name(name, value):
     with pytest.raises(ValueError, match=f"^{name} must be"):
-        Settings(**{name: value})
+        Settings().changed({name: value})
 
 
 def test_values_are_taken_as_python_users_pass_them():

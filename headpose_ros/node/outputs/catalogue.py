@@ -5,13 +5,17 @@ from typing import Protocol
 
 from rclpy.node import Node
 
+from headpose_ros.node.health import Health
+from headpose_ros.node.outputs.centring import Centring
 from headpose_ros.node.outputs.debug_image import DebugImage
 from headpose_ros.node.outputs.markers import Markers
+from headpose_ros.node.outputs.opentrack import Opentrack
 from headpose_ros.node.outputs.pose_file import PoseFile
 from headpose_ros.node.outputs.poses import Poses, PrimaryPose
 from headpose_ros.node.outputs.result import Result
 from headpose_ros.node.outputs.ros4hri import Ros4Hri
 from headpose_ros.node.outputs.tf_frames import TfFrames
+from headpose_ros.node.outputs.torso import TorsoFrame
 from headpose_ros.tracking.settings import Settings
 from headpose_ros.tracking.tracker import HeadTracker
 
@@ -22,14 +26,18 @@ class Output(Protocol):
 
 
 def create_outputs(
-    node: Node, settings: Settings, tracker: HeadTracker, resources: ExitStack
+    node: Node, settings: Settings, tracker: HeadTracker, health: Health, resources: ExitStack
 ) -> list[Output]:
     """The most urgent first. Closing `resources` closes them."""
-    frames = TfFrames(node, resources)
-    outputs: list[Output] = [PrimaryPose(node, resources), frames, Poses(node, resources)]
+    frames, centring = TfFrames(node, resources), Centring(node, settings, health, resources)
+    outputs: list[Output] = [PrimaryPose(node, resources), centring]
+    if settings.opentrack_address:
+        outputs.append(Opentrack(node, settings.opentrack_address, centring, resources))
+    outputs += [frames, Poses(node, resources)]
     if settings.ros4hri:
         outputs.append(Ros4Hri(node, frames.topic, resources))
-    outputs += [Markers(node, tracker, resources), DebugImage(node, resources)]
+    markers = Markers(node, tracker, resources)
+    outputs += [TorsoFrame(node, frames.topic, markers.topic), markers, DebugImage(node, resources)]
     if settings.pose_file:  # last, so that no failure above it replaces a file with an empty one
-        outputs.append(PoseFile(settings.pose_file, resources))
+        outputs.append(PoseFile(settings, resources))
     return outputs

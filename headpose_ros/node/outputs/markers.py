@@ -18,7 +18,7 @@ from headpose_ros.node.outputs.topic import Topic
 from headpose_ros.tracking.tracker import HeadTracker
 
 _REFRESH_S = 1.0
-_LIFETIME = Duration(sec=2)
+LIFETIME = Duration(sec=2)
 _SKIN = ColorRGBA(r=0.85, g=0.8, b=0.75, a=1.0)
 
 
@@ -27,11 +27,11 @@ class Markers:
 
     def __init__(self, node: Node, tracker: HeadTracker, resources: ExitStack) -> None:
         self._node, self._tracker = node, tracker
-        self._topic = Topic(node, MarkerArray, "~/markers", resources)
+        self.topic = Topic(node, MarkerArray, "~/markers", resources)
         self._sent_at: dict[int, float] = {}
 
     def publish(self, result: Result) -> None:
-        if not self._topic.wanted:
+        if not self.topic.wanted:
             self._sent_at.clear()
             return
         ids = [head.id for head in result.heads]
@@ -49,7 +49,7 @@ class Markers:
             header = header_message(result.frame.stamp_ns, frame_id)
             markers += [self._mesh(header, head_id), _axes(header, head_id)]
         if markers:
-            self._topic.publish(MarkerArray(markers=markers))
+            self.topic.publish(MarkerArray(markers=markers))
 
     def _mesh(self, header: Header, head_id: int) -> Marker:
         vertices, triangles = self._tracker.mesh(head_id)
@@ -75,7 +75,7 @@ def _marker(header: Header, part: str, head_id: int, kind: int, scale: float) ->
         type=kind,
         scale=Vector3(x=scale, y=scale, z=scale),
         color=_SKIN,
-        lifetime=_LIFETIME,
+        lifetime=LIFETIME,
         frame_locked=True,
     )
 

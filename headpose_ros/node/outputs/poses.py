@@ -23,13 +23,15 @@ class PrimaryPose:
         if not result.heads:
             return
         if self._plain.wanted:
-            self._plain.publish(PoseStamped(header=result.header, pose=result.poses[0]))
+            self._plain.publish(PoseStamped(header=result.header, pose=result.pose_messages[0]))
         if self._uncertain.wanted:
             covariance = result.heads[0].covariance
             if result.frame.camera_pose is not None:
                 axes = np.kron(np.eye(2), result.frame.camera_pose.rotation)
                 covariance = axes @ covariance @ axes.T
-            pose = PoseWithCovariance(pose=result.poses[0], covariance=covariance.ravel().tolist())
+            pose = PoseWithCovariance(
+                pose=result.pose_messages[0], covariance=covariance.ravel().tolist()
+            )
             self._uncertain.publish(PoseWithCovarianceStamped(header=result.header, pose=pose))
 
 
@@ -41,4 +43,4 @@ class Poses:
 
     def publish(self, result: Result) -> None:
         if self._topic.wanted:
-            self._topic.publish(PoseArray(header=result.header, poses=result.poses))
+            self._topic.publish(PoseArray(header=result.header, poses=result.pose_messages))

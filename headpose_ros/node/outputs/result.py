@@ -30,10 +30,10 @@ class Result:
         return header_message(self.frame.stamp_ns, self.frame_id)
 
     @cached_property
-    def poses(self) -> list[PoseMessage]:
+    def poses(self) -> list[Pose]:
         """Each head in `frame_id`."""
-        poses = [Pose(head.position, head.rotation) for head in self.heads]
-        if self.frame.camera_pose is not None:
-            origin, axes = self.frame.camera_pose
-            poses = [Pose(axes @ pose.position + origin, axes @ pose.rotation) for pose in poses]
-        return list(map(pose_message, poses))
+        return [head.pose.placed_by(self.frame.camera_pose) for head in self.heads]
+
+    @cached_property
+    def pose_messages(self) -> list[PoseMessage]:
+        return list(map(pose_message, self.poses))

@@ -35,7 +35,7 @@ class Ros4Hri:
         ids = [re.sub(r"\W", "_", name) for name in names]
         if ids and result.frame_id and self._tf.wanted:
             transforms = []
-            for face_id, pose in zip(ids, result.poses, strict=True):
+            for face_id, pose in zip(ids, result.pose_messages, strict=True):
                 face = header_message(result.frame.stamp_ns, f"face_{face_id}")
                 transforms.append(transform_message(result.header, face.frame_id, pose))
                 transforms.append(transform_message(face, f"gaze_{face_id}", _GAZE_IN_FACE))

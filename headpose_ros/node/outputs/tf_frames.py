@@ -27,6 +27,8 @@ class TfFrames:
         names = ["head", *(f"head_{head.id}" for head in result.heads)]
         transforms = [
             transform_message(result.header, prefixed(name, self._node, result), pose)
-            for name, pose in zip(names, [result.poses[0], *result.poses], strict=True)
+            for name, pose in zip(
+                names, [result.pose_messages[0], *result.pose_messages], strict=True
+            )
         ]
         self.topic.publish(TFMessage(transforms=transforms))

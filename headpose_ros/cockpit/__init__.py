@@ -1,0 +1,1 @@
+"""For a seated person: angles from straight ahead, simulator output, and the body's heading."""

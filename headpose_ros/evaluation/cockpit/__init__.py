@@ -1,0 +1,1 @@
+"""The figures in docs/cockpit.md: `python -m headpose_ros.evaluation.cockpit`."""

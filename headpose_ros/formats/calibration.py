@@ -61,7 +61,7 @@ def read_calibration(path: Path) -> Calibration:
             raise ValueError("distortion_model must be a name, such as plumb_bob")
         whole = _from_matrix(
             _numbers(fields, "camera_matrix", "k"),
-            model,
+            "fisheye" if fields.get("fisheye_model") == "1" else model,  # as OpenCV marks it
             _numbers(fields, "distortion_coefficients", "d"),
             (_count(fields, "image_width", "width"), _count(fields, "image_height", "height")),
         )

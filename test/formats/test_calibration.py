@@ -101,6 +101,7 @@ def test_an_echoed_message_keeps_its_binning(tmp_path):
     [
         ("", "not a camera calibration"),
         ("a: [", "expected"),
+        (CALIBRATION_FILE + "fisheye_model: 1", "'fisheye' .* not supported"),
         pytest.param("a: [" + "1, " * 10**6, "too long", id="endless"),
         (CALIBRATION_FILE.replace("plumb_bob", "[plumb_bob]"), "distortion_model must be a name"),
         (CALIBRATION_FILE.replace("camera_matrix", "matrix"), "camera_matrix is missing"),

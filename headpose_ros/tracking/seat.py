@@ -8,6 +8,7 @@ import numpy as np
 from headpose_ros.tracking.head import Head, Pose
 from headpose_ros.tracking.settings import Settings
 
+LEAST_TRACKS = 4
 SITTING_DOWN_S = 3.0  # someone who comes from elsewhere and stays less long has only leant in
 LONGEST_STEP_M = 0.12  # in one frame; after a longer one the track may be on another head
 

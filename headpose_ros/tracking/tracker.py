@@ -1,6 +1,7 @@
 """The whole pipeline: follow the heads that are known, and look for more."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,7 +21,7 @@ from headpose_ros.tracking.head_model import HeadModel
 from headpose_ros.tracking.plausibility import is_taken, is_watched
 from headpose_ros.tracking.roster import Roster
 from headpose_ros.tracking.search import Search
-from headpose_ros.tracking.seat import Seat
+from headpose_ros.tracking.seat import LEAST_TRACKS, Seat
 from headpose_ros.tracking.settings import Settings
 from headpose_ros.tracking.sighting import Sighter
 from headpose_ros.tracking.surface import ShapeBasis
@@ -61,7 +62,7 @@ class HeadTracker:
         tilted camera, `camera_pose` is its optical frame in a fixed frame whose z is up. For the
         setting `fallback`, `image` is a grey or BGR image of the same moment, aligned to the depth.
         """
-        settings, stamp = self.settings, checked_stamp(stamp)
+        settings, stamp = self._in_force, checked_stamp(stamp)
         pixels = DepthImage.wrap(
             checked_depth(depth, self.camera), settings.depth_scale, self.camera.lens
         )
@@ -99,6 +100,11 @@ class HeadTracker:
         ):
             self.reset()
         self.camera, self.settings = camera, settings
+        # Or a passenger who is nearer would take the only track from the seat's occupant.
+        tracks = (
+            max(settings.max_heads, LEAST_TRACKS) if settings.seat_radius else settings.max_heads
+        )
+        self._in_force = replace(settings, max_heads=tracks)
 
     def reset(self) -> None:
         """Forgets every head. Their ids are not used again."""

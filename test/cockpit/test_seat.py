@@ -66,6 +66,13 @@ def test_a_passenger_who_leans_in_before_the_seat_never_becomes_the_driver(drive
         assert all(np.linalg.norm(head.position - (0, 0, 0.7)) < 0.05 for head in heads)
 
 
+def test_a_nearer_passenger_does_not_use_up_max_heads():
+    both = cockpit(actor(), actor(at=(0.2, 0.35, -0.05), who=person(1)))
+    tracker = HeadTracker(NATIVE_CAMERA, ONE_SEAT.changed({"max_heads": 1}))
+    (head,) = follow([both] * 10, tracker)[-1]
+    assert head.position == pytest.approx(both[1][0].position, abs=0.02)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_the_headrest_never_becomes_the_driver(seed):
     empty, taken = cockpit(seed=seed), cockpit(actor(), seed=seed)

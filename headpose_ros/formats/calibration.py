@@ -128,7 +128,7 @@ def _read_fields(path: Path) -> dict[str, Any]:
         text = file.read(_MAX_DOCUMENT_LENGTH)
     if len(text) == _MAX_DOCUMENT_LENGTH and text.count("\n---") < 2:
         raise ValueError("it is too long to be a camera calibration")
-    text = _NOT_YAML.sub("", text).replace("\N{NO-BREAK SPACE}", " ").expandtabs()
+    text = _NOT_YAML.sub("", text).replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)
     # Every scalar stays text: YAML 1.1 would take 1e-05 for a word and 0640 for octal.
     document = next(yaml.load_all(text, yaml.BaseLoader), None)
     if not isinstance(document, dict):

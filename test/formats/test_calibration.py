@@ -79,7 +79,7 @@ def test_bad_camera_info_names_the_cause(message, cause):
         ECHOED_MESSAGE,
         ECHOED_MESSAGE * 1000,
         "%YAML:1.0\n---\n" + CALIBRATION_FILE.replace("matrix:", "matrix: !!opencv-matrix"),
-        "```yaml\n" + CALIBRATION_FILE.replace("  ", "\t").replace(": ", ":\xa0") + "```\n",
+        "```yaml\n" + CALIBRATION_FILE.replace("  ", "\t", 1).replace(": ", ":\xa0") + "```\n",
     ],
     ids=["file", "echo", "long echo", "opencv", "pasted"],
 )

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.simulation.mesh import ripple
@@ -39,11 +40,11 @@ class Anatomy:
     hands: np.ndarray  # (H, V, 3) with forearms; the palm at the origin, fingers along z
     hand_triangles: np.ndarray
 
-    def random_face(self, rng: np.random.Generator) -> Face:
+    def random_face(self, rng: Generator) -> Face:
         weights = rng.normal(0, 1.1, len(self.head_modes)).astype(np.float32)
         vertices = self.head + np.tensordot(weights, self.head_modes, 1)
         # Real faces differ in more ways than Anny's, and none is symmetric.
-        mirrored = np.column_stack([vertices[:, 0], np.abs(vertices[:, 1]), vertices[:, 2]])
+        mirrored = _folded(vertices)
         for axis in (0, 2):
             vertices[:, axis] += 0.0014 * ripple(mirrored, 0.16, rng)
         vertices[:, 0] += 0.0007 * ripple(mirrored, 0.06, rng)
@@ -52,10 +53,10 @@ class Anatomy:
         vertices *= rng.normal(1, 0.02)
         return self._face(vertices)
 
-    def unusual_face(self, rng: np.random.Generator) -> Face:
+    def unusual_face(self, rng: Generator) -> Face:
         """Further from Anny's, skull and neck above all, so that a network cannot rely on them."""
         vertices = self.random_face(rng).vertices * rng.normal(1, 0.025, 3)
-        mirrored = np.column_stack([vertices[:, 0], np.abs(vertices[:, 1]), vertices[:, 2]])
+        mirrored = _folded(vertices)
         off_face = (np.linalg.norm(vertices, axis=1) / 0.15).clip(0, 1.3) ** 2
         for wavelength_m, size_m in ((0.3, 0.004 * off_face), (0.09, 0.0012)):
             shifts = np.column_stack([ripple(mirrored, wavelength_m, rng) for _ in range(3)])
@@ -66,6 +67,11 @@ class Anatomy:
     def _face(self, vertices: np.ndarray) -> Face:
         vertices = align_face(vertices, self.head, self.face_weights, int(self.sellion))
         return Face(vertices, self.head_triangles, self.expressions, self.landmarks)
+
+
+def _folded(vertices: np.ndarray) -> np.ndarray:
+    """Both sides on the left, so that a field over them is symmetric."""
+    return np.column_stack([vertices[:, 0], np.abs(vertices[:, 1]), vertices[:, 2]])
 
 
 def align_face(

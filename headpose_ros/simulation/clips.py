@@ -38,6 +38,8 @@ def demo_clip(
     """
     if motion not in ("turning", "still") or not 0 <= people <= len(SEATS):
         raise ValueError(f"a clip has 0 to {len(SEATS)} people, who are turning or still")
+    if isinstance(sensor, str) and sensor not in SENSORS:
+        raise ValueError(f"the sensor must be one of {', '.join(SENSORS)}, not {sensor}")
     rng = np.random.default_rng(seed)
     actors = []
     for number, (behind_m, bearing) in enumerate(SEATS[:people]):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.simulation.anatomy import Face
@@ -17,8 +18,6 @@ ELEVATION_DEG = np.degrees(np.arcsin(DIRECTIONS[:, 2]))
 AZIMUTH_DEG = np.abs(np.degrees(np.arctan2(DIRECTIONS[:, 1], DIRECTIONS[:, 0])))  # 0 is the face
 ABOUT_X = Rotation.from_euler("y", 90, degrees=True).as_matrix()
 EARS_M = np.array([(-0.09, -0.08, -0.015), (-0.09, 0.08, -0.015)])
-
-Random = np.random.Generator
 
 
 def skull_radii(face: Face) -> np.ndarray:
@@ -41,11 +40,11 @@ def _shell(radii: np.ndarray, cover: np.ndarray, lift_m: np.ndarray | float, sha
     return Mesh.plain(CENTRE_M + DIRECTIONS * (radii + height)[:, None], triangles, shade)
 
 
-def _hair_shade(rng: Random) -> float:
+def _hair_shade(rng: Generator) -> float:
     return float(np.exp(rng.uniform(np.log(0.02), np.log(0.6))))
 
 
-def hair(radii: np.ndarray, rng: Random) -> Mesh:
+def hair(radii: np.ndarray, rng: Generator) -> Mesh:
     """From cropped to bushy, with a parting or a fringe."""
     thickness_m = np.exp(rng.uniform(np.log(0.004), np.log(0.035)))
     cover = _above(rng.uniform(25, 58), rng.uniform(18, 42), rng.uniform(-20, 22), -35)
@@ -57,7 +56,7 @@ def hair(radii: np.ndarray, rng: Random) -> Mesh:
     return _shell(radii, cover, lift_m, _hair_shade(rng))
 
 
-def long_hair(radii: np.ndarray, rng: Random) -> Mesh:
+def long_hair(radii: np.ndarray, rng: Generator) -> Mesh:
     """Hanging beside the face and down the neck, or gathered in a bun or a tail."""
     shade = _hair_shade(rng)
     if rng.random() < 0.3:
@@ -81,19 +80,19 @@ def _lower_face(front_deg: float, cheek_deg: float) -> np.ndarray:
     return np.minimum.reduce([below, ELEVATION_DEG + 75, 85 - AZIMUTH_DEG])
 
 
-def beard(radii: np.ndarray, rng: Random) -> Mesh:
+def beard(radii: np.ndarray, rng: Generator) -> Mesh:
     chin = np.exp(-(((ELEVATION_DEG + 52) / 14) ** 2) - (AZIMUTH_DEG / 45) ** 2)
     lift_m = rng.uniform(0.002, 0.009) + rng.exponential(0.012) * chin
     return _shell(radii, _lower_face(rng.uniform(-40, -22), -18), lift_m, _hair_shade(rng))
 
 
-def mask(radii: np.ndarray, rng: Random) -> Mesh:
+def mask(radii: np.ndarray, rng: Generator) -> Mesh:
     nose = np.exp(-(((ELEVATION_DEG + 20) / 28) ** 2) - (AZIMUTH_DEG / 32) ** 2)
     tent = np.maximum(radii, radii[AZIMUTH_DEG < 1][RINGS // 2 - 2] * (0.78 + 0.3 * nose))
     return _shell(tent, _lower_face(4, -6), rng.uniform(0.003, 0.01), 0.7)
 
 
-def glasses(radii: np.ndarray, rng: Random) -> Mesh:
+def glasses(radii: np.ndarray, rng: Generator) -> Mesh:
     """Rims, and often lenses that reflect the light away."""
     radius_m, shade = rng.uniform(0.02, 0.028), rng.uniform(0.02, 0.5)
     parts = [ring(radius_m, rng.uniform(0.003, 0.007), shade)]
@@ -107,7 +106,7 @@ def glasses(radii: np.ndarray, rng: Random) -> Mesh:
     )
 
 
-def cap(radii: np.ndarray, rng: Random) -> Mesh:
+def cap(radii: np.ndarray, rng: Generator) -> Mesh:
     """A woolly hat, a peaked cap or a hat with a brim."""
     shade, style = rng.uniform(0.1, 0.8), rng.random()
     lift_m = rng.uniform(0.008, 0.02) + rng.uniform(0, 0.035) * DIRECTIONS[:, 2].clip(0) ** 2
@@ -122,7 +121,7 @@ def cap(radii: np.ndarray, rng: Random) -> Mesh:
     return crown
 
 
-def headset(radii: np.ndarray, rng: Random) -> Mesh:
+def headset(radii: np.ndarray, rng: Generator) -> Mesh:
     shade = rng.uniform(0.05, 0.5)
     cup = blob(np.array([0.038, 0.025, 0.047]) * rng.uniform(0.7, 1.2), shade, 0.7)
     band = _shell(radii, np.minimum(ELEVATION_DEG, 14 - 70 * abs(DIRECTIONS[:, 0])), 0.025, shade)
@@ -132,7 +131,7 @@ def headset(radii: np.ndarray, rng: Random) -> Mesh:
     return merge([band, boom, *(cup.placed(ear) for ear in EARS_M)])
 
 
-def helmet(radii: np.ndarray, rng: Random) -> Mesh:
+def helmet(radii: np.ndarray, rng: Generator) -> Mesh:
     """Open at the face; from a cyclist's to a pilot's, which covers the ears and the jaw."""
     ear_deg = rng.choice([10, -45, -50])
     cover = _above(rng.uniform(25, 36), ear_deg / 2 + 12, ear_deg, min(ear_deg, -10))
@@ -142,7 +141,7 @@ def helmet(radii: np.ndarray, rng: Random) -> Mesh:
 
 
 # Each piece, and how often it is worn.
-HEADWEAR: dict[str, tuple[Callable[[np.ndarray, Random], Mesh], float]] = {
+HEADWEAR: dict[str, tuple[Callable[[np.ndarray, Generator], Mesh], float]] = {
     "hair": (hair, 0.9),
     "long hair": (long_hair, 0.33),
     "beard": (beard, 0.15),

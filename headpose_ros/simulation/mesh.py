@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.random import Generator
 
 from headpose_ros.tracking.head import Pose
 
@@ -36,7 +37,7 @@ def merge(meshes: Iterable[Mesh]) -> Mesh:
     )
 
 
-def ripple(points: np.ndarray, wavelength_m: float, rng: np.random.Generator) -> np.ndarray:
+def ripple(points: np.ndarray, wavelength_m: float, rng: Generator) -> np.ndarray:
     """A smooth random field of unit variance, for hair, folds and dents."""
     waves = rng.normal(0, 2 * np.pi / wavelength_m / np.sqrt(3), (3, 8))
     phases = (points @ waves + rng.uniform(0, 2 * np.pi, 8)).astype(np.float32)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.simulation.anatomy import Anatomy, Face
@@ -49,7 +50,7 @@ class Person:
 
 def random_person(
     anatomy: Anatomy,
-    rng: np.random.Generator,
+    rng: Generator,
     face: Face | None = None,
     wearing: Collection[str] | None = None,
     arms_down: bool = False,
@@ -70,14 +71,12 @@ def random_person(
     return Person(face, rng.uniform(0.3, 0.7), headwear, body)
 
 
-def random_expression(face: Face, rng: np.random.Generator) -> np.ndarray:
+def random_expression(face: Face, rng: Generator) -> np.ndarray:
     count = len(face.expressions)
     return rng.uniform(0, 0.7, count) * (rng.random(count) < 0.2)
 
 
-def _dressed(
-    body: np.ndarray, triangles: np.ndarray, size: float, rng: np.random.Generator
-) -> Mesh:
+def _dressed(body: np.ndarray, triangles: np.ndarray, size: float, rng: Generator) -> Mesh:
     """Padded and creased below the neck, at times with a collar, a scarf or a hood."""
     a, b, c = body[triangles.T]
     facets = np.cross(b - a, c - a).repeat(3, axis=0)

@@ -3,20 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.simulation.anatomy import Anatomy
 from headpose_ros.simulation.mesh import Mesh, merge, ripple
 from headpose_ros.simulation.shapes import blob, lathe, panel, ring
 
-Random = np.random.Generator
 
-
-def tilted(rng: Random, spread_rad: float) -> np.ndarray:
+def tilted(rng: Generator, spread_rad: float) -> np.ndarray:
     return Rotation.from_rotvec(rng.normal(0, spread_rad, 3)).as_matrix()
 
 
-def seat(rng: Random) -> Mesh:
+def seat(rng: Generator) -> Mesh:
     """A back and a headrest, for a person whose neck is at the origin and who faces along x."""
     shade, behind_m = rng.uniform(0.1, 0.6), rng.uniform(0.17, 0.27)
     half_size = rng.uniform((0.04, 0.09, 0.07), (0.065, 0.15, 0.14))
@@ -30,20 +29,20 @@ def seat(rng: Random) -> Mesh:
     )
 
 
-def hand(anatomy: Anatomy, rng: Random) -> Mesh:
+def hand(anatomy: Anatomy, rng: Generator) -> Mesh:
     """Either hand, its palm at the origin and facing along x, the forearm hanging below."""
     vertices = anatomy.hands[rng.integers(len(anatomy.hands))] * (1, rng.choice([-1, 1]), 1)
     return Mesh.plain(vertices * rng.uniform(0.95, 1.2), anatomy.hand_triangles, 0.5)
 
 
-def steering_wheel(rng: Random) -> Mesh:
+def steering_wheel(rng: Generator) -> Mesh:
     """About z."""
     shade = rng.uniform(0.05, 0.4)
     rim = ring(rng.uniform(0.15, 0.19), rng.uniform(0.025, 0.04), shade)
     return merge([rim, blob((0.17, 0.025, 0.012), shade, 0.4), blob((0.06, 0.06, 0.03), shade)])
 
 
-def thing(rng: Random, size_m: float) -> Mesh:
+def thing(rng: Generator, size_m: float) -> Mesh:
     """A ball, box, bottle, cup, bowl, bag or lamp, about `size_m` across and upright along z."""
     shade, kind = rng.uniform(0.05, 0.9), rng.random()
     if kind < 0.35:
@@ -63,7 +62,7 @@ def thing(rng: Random, size_m: float) -> Mesh:
     return merge([mesh, stem.placed(np.array([0, 0, -size_m]))])
 
 
-def laid_table(rng: Random) -> Mesh:
+def laid_table(rng: Generator) -> Mesh:
     """Things on and piled above a table top that lies in the xy plane."""
     parts = [panel(rng.uniform(0.3, 0.8), rng.uniform(0.3, 0.8), rng.uniform(0.2, 0.8))]
     for _ in range(rng.integers(2, 10)):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from numpy.random import Generator
 
 from headpose_ros.simulation.mesh import Mesh
 from headpose_ros.simulation.sensors import (
@@ -17,14 +18,12 @@ from headpose_ros.simulation.sensors import (
 from headpose_ros.simulation.stereo import ActiveStereo
 from headpose_ros.tracking.camera import Camera
 
-Random = np.random.Generator
-
 
 def random_capture(
     mesh: Mesh,
     half_view: tuple[float, float],
     most_focal_px: float,
-    rng: Random,
+    rng: Generator,
     small_stereo: bool = False,
 ) -> tuple[np.ndarray, Camera]:
     """Millimetres, and their camera, whose view spans ±`half_view` (x/z, y/z).
@@ -55,7 +54,7 @@ def random_capture(
     return to_millimetres(_with_faults(sensor.capture(mesh, camera, rng), rng)), camera
 
 
-def _random_sensor(kind: str, focal_px: float, coarsening: float, rng: Random) -> Sensor:
+def _random_sensor(kind: str, focal_px: float, coarsening: float, rng: Generator) -> Sensor:
     if kind == "stereo":
         return ActiveStereo(
             focal_px=focal_px,
@@ -91,7 +90,7 @@ def _random_sensor(kind: str, focal_px: float, coarsening: float, rng: Random) -
     return Ideal()
 
 
-def _with_faults(depth: np.ndarray, rng: Random) -> np.ndarray:
+def _with_faults(depth: np.ndarray, rng: Generator) -> np.ndarray:
     side_px = min(depth.shape)
     seen = depth > 0
     if rng.random() < 0.3:  # waves

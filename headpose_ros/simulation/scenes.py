@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.simulation import props
@@ -15,8 +16,6 @@ from headpose_ros.tracking.head_model import centre_of
 from headpose_ros.tracking.virtual_camera import look_at
 
 UP = np.array([0.0, 0.0, 1.0])
-
-Random = np.random.Generator
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def viewpoint(target: np.ndarray, distance_m: float, azimuth: float, elevation: 
 
 
 def random_scene(
-    anatomy: Anatomy, people: list[Person], distance_m: float, spread: float, rng: Random
+    anatomy: Anatomy, people: list[Person], distance_m: float, spread: float, rng: Generator
 ) -> Scene:
     """The first person's head, or with nobody something else, at a distance from the camera.
 
@@ -98,7 +97,7 @@ def random_scene(
     return seen_from(camera, parts, heads)
 
 
-def _turn(rng: Random) -> Rotation:
+def _turn(rng: Generator) -> Rotation:
     """Of the head on its neck: often modest, but as often anywhere in its range.
 
     Otherwise an unsure network leans towards the body's heading, and no filter can undo that.
@@ -112,7 +111,7 @@ def _turn(rng: Random) -> Rotation:
 
 
 def _in_the_way(
-    anatomy: Anatomy, target: np.ndarray, aimed: np.ndarray, distance_m: float, rng: Random
+    anatomy: Anatomy, target: np.ndarray, aimed: np.ndarray, distance_m: float, rng: Generator
 ) -> list[Mesh]:
     right, down, ahead = aimed.T
     gap_m = min(0.115 + rng.exponential(0.06), distance_m - 0.08)
@@ -130,7 +129,7 @@ def _in_the_way(
     return []
 
 
-def _held_up(target: np.ndarray, aimed: np.ndarray, distance_m: float, rng: Random) -> Mesh:
+def _held_up(target: np.ndarray, aimed: np.ndarray, distance_m: float, rng: Generator) -> Mesh:
     """A phone, a book or a sun visor before the face."""
     half_size = rng.uniform((0.025, 0.05, 0.004), (0.065, 0.13, 0.02))
     board = blob(half_size, rng.uniform(0.1, 0.8), rng.uniform(0.1, 0.5))
@@ -142,7 +141,7 @@ def _held_up(target: np.ndarray, aimed: np.ndarray, distance_m: float, rng: Rand
     return board.placed(place, spun).placed(target, aimed)
 
 
-def _room(azimuth: float, camera_position: np.ndarray, rng: Random) -> list[Mesh]:
+def _room(azimuth: float, camera_position: np.ndarray, rng: Generator) -> list[Mesh]:
     """A floor or a desk, a ceiling and walls, all beyond the origin as the camera sees it."""
     parts = []
     for side, gap_m in ((-1, rng.uniform(0.5, 1.6)), (1, rng.uniform(0.25, 2.0))):

@@ -5,22 +5,21 @@ from typing import Protocol
 
 import cv2
 import numpy as np
+from numpy.random import Generator
 
 from headpose_ros.simulation.mesh import Mesh
 from headpose_ros.simulation.renderer import render
 from headpose_ros.simulation.stereo import ActiveStereo
 from headpose_ros.tracking.camera import Camera
 
-Random = np.random.Generator
-
 
 class Sensor(Protocol):
-    def capture(self, mesh: Mesh, camera: Camera, rng: Random) -> np.ndarray: ...
+    def capture(self, mesh: Mesh, camera: Camera, rng: Generator) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
 class Ideal:
-    def capture(self, mesh: Mesh, camera: Camera, rng: Random) -> np.ndarray:
+    def capture(self, mesh: Mesh, camera: Camera, rng: Generator) -> np.ndarray:
         return render(mesh, camera)[0]
 
 
@@ -35,7 +34,7 @@ class StructuredLight:
     step_px: float = 0.125
     least_brightness: float = 0.025
 
-    def capture(self, mesh: Mesh, camera: Camera, rng: Random) -> np.ndarray:
+    def capture(self, mesh: Mesh, camera: Camera, rng: Generator) -> np.ndarray:
         depth, brightness = render(mesh, camera)
         gain = np.float32(camera.fx * abs(self.baseline_m))
         disparity = np.divide(gain, depth, out=np.zeros_like(depth), where=depth > 0)
@@ -67,7 +66,7 @@ class TimeOfFlight:
     least_signal: float = 0.035
     steepest_m: float = 0.08  # the driver drops pixels that differ more from a neighbour
 
-    def capture(self, mesh: Mesh, camera: Camera, rng: Random) -> np.ndarray:
+    def capture(self, mesh: Mesh, camera: Camera, rng: Generator) -> np.ndarray:
         depth, brightness = render(mesh, camera)
         returned = brightness / np.sqrt(np.maximum(depth, 0.7))
 
@@ -87,7 +86,7 @@ class TimeOfFlight:
         return measured * (strong & (jump < self.steepest_m))
 
 
-def grain(like: np.ndarray, size_px: float, rng: Random) -> np.ndarray:
+def grain(like: np.ndarray, size_px: float, rng: Generator) -> np.ndarray:
     """Noise of about unit variance, that is alike over `size_px`."""
     height, width = like.shape
     coarse = rng.standard_normal((int(height / size_px) + 2, int(width / size_px) + 2), np.float32)

@@ -5,6 +5,7 @@ from functools import cache
 
 import cv2
 import numpy as np
+from numpy.random import Generator
 
 from headpose_ros.simulation.mesh import Mesh
 from headpose_ros.simulation.renderer import render
@@ -33,7 +34,7 @@ class ActiveStereo:
     spatial_filter: bool = False
     hole_filling: bool = False
 
-    def capture(self, mesh: Mesh, camera: Camera, rng: np.random.Generator) -> np.ndarray:
+    def capture(self, mesh: Mesh, camera: Camera, rng: Generator) -> np.ndarray:
         imager = self._imager(camera, margin_px=self.block_px)
         truth, _ = render(mesh, imager, self.colour_offset_m)
         if not truth.any():
@@ -85,9 +86,7 @@ class ActiveStereo:
             int(camera.height * down) + 2 * margin_px,
         )
 
-    def _photograph(
-        self, mesh: Mesh, imager: Camera, side_m: float, rng: np.random.Generator
-    ) -> np.ndarray:
+    def _photograph(self, mesh: Mesh, imager: Camera, side_m: float, rng: Generator) -> np.ndarray:
         depth, brightness = render(mesh, imager, self.colour_offset_m + side_m)
         shift = self.focal_px * (side_m - 0.6 * self.baseline_m)
         origin = np.array([imager.cx, imager.cy]) + self.pattern_shift_px

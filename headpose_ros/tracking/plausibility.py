@@ -25,8 +25,10 @@ def is_on_a_body(centre: np.ndarray, others: Iterable[np.ndarray], up: np.ndarra
     return False
 
 
-def is_watched(point: np.ndarray, camera: Pose, box: tuple[float, ...], slack_m: float = 0) -> bool:
+def is_watched(
+    point: np.ndarray, camera_pose: Pose, box: tuple[float, ...], slack_m: float = 0
+) -> bool:
     if not box:
         return True
-    place = (camera.position + camera.rotation @ point).tolist()
+    place = (camera_pose.position + camera_pose.rotation @ point).tolist()
     return all(box[i] - slack_m <= place[i] <= box[3 + i] + slack_m for i in range(3))

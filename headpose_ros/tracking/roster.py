@@ -42,12 +42,12 @@ class Roster:
     def expire(self, stamp: float) -> None:
         self.lost = [track for track in self.lost if stamp - track.filter.stamp < MEMORY_S]
 
-    def recognise(self, sighting: Sighting, stamp: float, camera: Pose) -> Track | None:
+    def recognise(self, sighting: Sighting, stamp: float, camera_pose: Pose) -> Track | None:
         """The lost head that could have got here, and whose shape fits."""
         best, least = None, math.inf
         for track in self.lost:
             reach_m = min(REACH_M + REACH_M_S * (stamp - track.filter.stamp), FARTHEST_REACH_M)
-            away = math.dist(sighting.centre, track.predict(stamp, camera).centre) / reach_m
+            away = math.dist(sighting.centre, track.predict(stamp, camera_pose).centre) / reach_m
             mismatch = misfit(sighting, track.shape) if away < 1 else math.inf
             if mismatch < SOMEONE_ELSE and away + mismatch < least:
                 best, least = track, away + mismatch

@@ -34,8 +34,8 @@ class Search:
         self,
         image: DepthImage,
         stamp: float,
-        lens: Camera,
-        camera: Pose,
+        camera: Camera,
+        camera_pose: Pose,
         up: np.ndarray,
         settings: Settings,
     ) -> Iterator[Sighting]:
@@ -44,14 +44,14 @@ class Search:
         if stamp - self._searched_at <= (SEARCH_FOR_LOST_S if roster.lost else SEARCH_EVERY_S):
             return
         self._searched_at = stamp
-        for centre, logit in self._detector.propose(image, lens, up):
+        for centre, logit in self._detector.propose(image, camera, up):
             known = [track.centre for track in roster.in_view]
             if false_leads == MOST_FALSE_LEADS:
                 break
             if (
                 is_taken(centre, known)
                 or not roster.has_room(centre, settings.max_heads)
-                or not is_watched(centre, camera, settings.watch_box, PROPOSAL_SLACK_M)
+                or not is_watched(centre, camera_pose, settings.watch_box, PROPOSAL_SLACK_M)
             ):
                 continue
             needed = ACQUIRE_LOGIT + ON_A_BODY_LOGIT * is_on_a_body(centre, known, up) - logit

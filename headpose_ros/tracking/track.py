@@ -53,45 +53,50 @@ class Track:
         points = self.shape.surface[POINT:NORMAL].T - self._anchor[:3]
         return points @ Rotation.from_rotvec(self._anchor[3:]).as_matrix() + CENTRE_M
 
-    def start(self, sighting: Sighting, stamp: float, camera: Pose, method: str) -> None:
+    def start(self, sighting: Sighting, stamp: float, camera_pose: Pose, method: str) -> None:
         """On a first sighting, or the first after a gap: no motion is known."""
         measured = self._measure(sighting, stamp, None, method)
-        self.filter = MotionFilter(_in_fixed(measured, sighting, camera), stamp)
+        self.filter = MotionFilter(_in_fixed(measured, sighting, camera_pose), stamp)
         self._anchor = self.shape.anchor
-        self._report(sighting.confidence, camera)
+        self._report(sighting.confidence, camera_pose)
 
-    def predict(self, stamp: float, camera: Pose) -> Estimate:
+    def predict(self, stamp: float, camera_pose: Pose) -> Estimate:
         """In the optical frame."""
-        return in_child(self.filter.predict(stamp), *camera)
+        return in_child(self.filter.predict(stamp), *camera_pose)
 
     def follow(
-        self, sighting: Sighting, predicted: Estimate, stamp: float, camera: Pose, method: str
+        self, sighting: Sighting, predicted: Estimate, stamp: float, camera_pose: Pose, method: str
     ) -> None:
         if self._shape_is_wrong(sighting, stamp):
             self.shape, self._mismatches = PersonalShape(self.shape.basis), 0
-            self.start(sighting, stamp, camera, method)
+            self.start(sighting, stamp, camera_pose, method)
             return
         expected = in_child(predicted, ORIGIN, sighting.crop.rotation)
         measured = self._measure(sighting, stamp, expected, method)
         # Eased in, so that a better anchor is no jump.
         ease = min((stamp - self.filter.stamp) / ANCHOR_EASING_S, 1.0)
         self._anchor = self._anchor + ease * (self.shape.anchor - self._anchor)
-        self.filter.update(_in_fixed(measured, sighting, camera), stamp)
-        self._report(sighting.confidence, camera)
+        self.filter.update(_in_fixed(measured, sighting, camera_pose), stamp)
+        self._report(sighting.confidence, camera_pose)
 
     def follow_pose(
-        self, measured: Estimate, stamp: float, camera: Pose, confidence: float, fresh: bool = False
+        self,
+        measured: Estimate,
+        stamp: float,
+        camera_pose: Pose,
+        confidence: float,
+        fresh: bool = False,
     ) -> None:
         """Without depth: `measured` is the head's true frame, in the optical one.
 
         `fresh` is for a first pose, or the first after a gap.
         """
-        fixed = in_parent(own_step(measured, self._anchor, -1.0), *camera)
+        fixed = in_parent(own_step(measured, self._anchor, -1.0), *camera_pose)
         if fresh:
             self.filter = MotionFilter(fixed, stamp)
         else:
             self.filter.update(fixed, stamp)
-        self._report(confidence, camera)
+        self._report(confidence, camera_pose)
 
     def _shape_is_wrong(self, sighting: Sighting, stamp: float) -> bool:
         if self.shape.is_settled and stamp - self._checked_at > CHECK_EVERY_S:
@@ -119,16 +124,16 @@ class Track:
         self.shape.learn(alignment, sighting.estimate, stamp)
         return alignment.estimate
 
-    def _report(self, confidence: float, camera: Pose) -> None:
-        anchored = own_step(in_child(self.filter.estimate, *camera), self._anchor, 1.0)
+    def _report(self, confidence: float, camera_pose: Pose) -> None:
+        anchored = own_step(in_child(self.filter.estimate, *camera_pose), self._anchor, 1.0)
         self.position, self._covariance = _at_sellion(anchored, OVERCONFIDENCE, FRAME_SIGMA)
         self.centre, self._rotation = anchored.centre, anchored.rotation
         self.range_m = math.hypot(*self.centre.tolist())
         self._confidence = confidence
 
 
-def _in_fixed(estimate: Estimate, sighting: Sighting, camera: Pose) -> Estimate:
-    return in_parent(in_parent(estimate, ORIGIN, sighting.crop.rotation), *camera)
+def _in_fixed(estimate: Estimate, sighting: Sighting, camera_pose: Pose) -> Estimate:
+    return in_parent(in_parent(estimate, ORIGIN, sighting.crop.rotation), *camera_pose)
 
 
 @compiled

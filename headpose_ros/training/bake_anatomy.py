@@ -5,6 +5,7 @@ from pathlib import Path
 import anny
 import numpy as np
 import torch
+from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.simulation.anatomy import align_face
@@ -58,7 +59,7 @@ def bake_anatomy(path: Path, seed: int) -> None:
     np.savez_compressed(path, **arrays)
 
 
-def _heads(model: anny.Anny, rng: np.random.Generator) -> dict:
+def _heads(model: anny.Anny, rng: Generator) -> dict:
     def at_rest(**controls: dict) -> np.ndarray:
         return model(**controls)["rest_vertices"][0].numpy() @ LEVEL.T
 
@@ -102,7 +103,7 @@ def _face_weights(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     return area * ((x > -0.045) & (z > -0.1) & (z < 0.06))
 
 
-def _phenotype(model: anny.Anny, rng: np.random.Generator, child: bool = False) -> dict:
+def _phenotype(model: anny.Anny, rng: Generator, child: bool = False) -> dict:
     traits = {label: rng.beta(2, 2) for label in model.phenotype_labels}
     ancestry = dict(zip(("african", "asian", "caucasian"), rng.dirichlet([0.5] * 3), strict=True))
     age = rng.uniform(0.25, 0.55) if child else rng.uniform(0.6, 1.0)
@@ -110,7 +111,7 @@ def _phenotype(model: anny.Anny, rng: np.random.Generator, child: bool = False) 
     return traits | ancestry | chosen
 
 
-def _head_controls(model: anny.Anny, rng: np.random.Generator) -> dict:
+def _head_controls(model: anny.Anny, rng: Generator) -> dict:
     """The same value left and right, and nothing that moves a part off the midline."""
     drawn: dict[str, float] = {}
     controls = {}
@@ -122,7 +123,7 @@ def _head_controls(model: anny.Anny, rng: np.random.Generator) -> dict:
     return controls
 
 
-def _bodies(model: anny.Anny, rng: np.random.Generator) -> dict:
+def _bodies(model: anny.Anny, rng: Generator) -> dict:
     posed = [
         _posed(model, _phenotype(model, rng), random_body_pose(rng), "spine01")
         for _ in range(BODY_COUNT)
@@ -134,7 +135,7 @@ def _bodies(model: anny.Anny, rng: np.random.Generator) -> dict:
     return {"bodies": bodies, "body_triangles": triangles}
 
 
-def _hands(model: anny.Anny, rng: np.random.Generator) -> dict:
+def _hands(model: anny.Anny, rng: Generator) -> dict:
     joints = model()["rest_bone_heads"][0].numpy() @ FROM_ANNY.T
     wrist, index, middle, little = (
         joints[model.bone_labels.index(f"{name}.L")]

@@ -1,10 +1,11 @@
 """Everyday poses, as turns of Anny's bones about the body's axes: x ahead, y left, z up."""
 
 import numpy as np
+from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 
-def random_body_pose(rng: np.random.Generator) -> dict[str, Rotation]:
+def random_body_pose(rng: Generator) -> dict[str, Rotation]:
     """Standing or sitting, with each arm hanging, reaching, on the hip or raised."""
     sitting = rng.random() < 0.4
     turns = {"spine03": Rotation.from_rotvec(rng.normal(0, [4, 6, 7]), degrees=True)}
@@ -30,7 +31,7 @@ def random_body_pose(rng: np.random.Generator) -> dict[str, Rotation]:
     return turns
 
 
-def random_hand_pose(rng: np.random.Generator) -> dict[str, Rotation]:
+def random_hand_pose(rng: Generator) -> dict[str, Rotation]:
     """The left hand, from open to a fist."""
     curl_axis = np.array([-0.67, 0.45, -0.59])
     curl = rng.choice([-8, 5, 25, 65])

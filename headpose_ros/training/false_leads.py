@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 
 from headpose_ros.simulation.anatomy import Anatomy
 from headpose_ros.simulation.random_sensor import random_capture
@@ -17,7 +18,7 @@ LEAST_SCORE = 0.05
 CLEAR_OF_HEADS_M = 0.3
 
 
-def false_leads(detector_path: Path, anatomy: Anatomy, rng: np.random.Generator) -> Iterator[tuple]:
+def false_leads(detector_path: Path, anatomy: Anatomy, rng: Generator) -> Iterator[tuple]:
     """Records of type `PATCH`. The view is as narrow as still holds a few of them."""
     detector = Detector(detector_path, LEAST_SCORE)
     for people in casts(anatomy, rng):

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from numpy.random import Generator
 
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.tracking import model_folder
@@ -63,7 +64,7 @@ def fine_tune(
 
 
 def labelled_patches(
-    frames: Iterable[Frame], settings: Settings, landmarks: np.ndarray, rng: np.random.Generator
+    frames: Iterable[Frame], settings: Settings, landmarks: np.ndarray, rng: Generator
 ) -> Iterator[tuple]:
     """Records of type `PATCH`: each frame's head and, now and then, some other part of it."""
     for frame in frames:
@@ -81,7 +82,7 @@ def labelled_patches(
 
 
 def _somewhere_else(
-    image: DepthImage, frame: Frame, centre: np.ndarray, rng: np.random.Generator
+    image: DepthImage, frame: Frame, centre: np.ndarray, rng: Generator
 ) -> np.ndarray | None:
     """Where a head's centre would be if a random pixel, clear of the real head, were a face."""
     row, column = rng.integers(image.pixels.shape)

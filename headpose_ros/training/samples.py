@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import count, islice
 
 import numpy as np
+from numpy.random import Generator
 
 from headpose_ros.simulation.anatomy import Anatomy
 from headpose_ros.simulation.person import Person, random_person
@@ -45,10 +46,8 @@ FRAME = np.dtype(
 
 HEADLESS = (False, 0, np.eye(3), 0)  # a patch's fields from "present" on
 
-Random = np.random.Generator
 
-
-def patches(anatomy: Anatomy, rng: Random, small_stereo: bool = False) -> Iterator[tuple]:
+def patches(anatomy: Anatomy, rng: Generator, small_stereo: bool = False) -> Iterator[tuple]:
     """Records of type `PATCH`. One in eight shows no head: an object, or a part of a body.
 
     `small_stereo` gives the hardest case alone: cameras like the D435, and more distant heads.
@@ -78,7 +77,7 @@ def patches(anatomy: Anatomy, rng: Random, small_stereo: bool = False) -> Iterat
             yield to_millimetres(depth), range_m, True, centre, head.rotation, landmarks
 
 
-def frames(anatomy: Anatomy, rng: Random) -> Iterator[tuple]:
+def frames(anatomy: Anatomy, rng: Generator) -> Iterator[tuple]:
     """Records of type `FRAME`, as the detector's own virtual camera sees them."""
     half_view = (FRAME_SHAPE[1] / 2 / FOCAL_PX, FRAME_SHAPE[0] / 2 / FOCAL_PX)
     for people in casts(anatomy, rng):
@@ -117,7 +116,7 @@ def visible_share(depth: np.ndarray, focal_px: float, centre: np.ndarray) -> flo
     return shown.sum() / max((sides[1] - sides[0]) * (sides[3] - sides[2]), 1)
 
 
-def casts(anatomy: Anatomy, rng: Random) -> Iterator[list[Person]]:
+def casts(anatomy: Anatomy, rng: Generator) -> Iterator[list[Person]]:
     """Making a person costs as much as a view of one, so each is seen a few times."""
     newcomers = (random_person(anatomy, rng, anatomy.unusual_face(rng)) for _ in count())
     people = deque(islice(newcomers, MOST_HEADS - 1), MOST_HEADS)
@@ -126,7 +125,7 @@ def casts(anatomy: Anatomy, rng: Random) -> Iterator[list[Person]]:
         yield from [list(people)] * VIEWS_PER_PERSON
 
 
-def _aimed_at_body(scene: Scene, rng: Random) -> tuple[Scene, float]:
+def _aimed_at_body(scene: Scene, rng: Generator) -> tuple[Scene, float]:
     """The camera turned to a shoulder, a knee, a hand or whatever else is well clear of a head."""
     points = scene.mesh.vertices
     gaps = [np.linalg.norm(points - centre_of(*head), axis=1) for head in scene.heads]

@@ -30,10 +30,7 @@ def add_scene_options(parser: ArgumentParser) -> None:
 
 def scene_frames(arguments: Namespace) -> "Iterator[Frame]":
     from headpose_ros.simulation.clips import demo_clip
-    from headpose_ros.simulation.sensors import SENSORS
 
-    if arguments.sensor not in SENSORS:
-        raise ValueError(f"--sensor must be one of {', '.join(SENSORS)}, not {arguments.sensor}")
     if not _RANGE_M[0] <= arguments.distance <= _RANGE_M[1]:
         raise ValueError(f"--distance must be from {_RANGE_M[0]} to {_RANGE_M[1]} metres")
     if arguments.seed < 0:

@@ -21,7 +21,8 @@ from headpose_ros.tracking.view import View
 # Shares of a face that have depth. Below the first, the image is asked before the depth. Above the
 # second it never is: a face that has depth and is no head to the networks is a picture of one.
 TOO_LITTLE_DEPTH, ENOUGH_DEPTH = 0.4, 0.85
-FIRST_VIEWS, LEARN_EVERY_S, SEARCH_EVERY_S = 8, 0.2, 0.16
+FIRST_VIEWS, LEARN_EVERY_S = 8, 0.2
+SEARCH_EVERY_S, SEARCH_FOR_OTHERS_S = 0.16, 1.0  # a search costs as much as ten tracked frames
 FASTEST_LEARNING_RAD_S = 0.6  # since the image may be a frame older than the depth
 SAME_HEAD_M, RETURN_REACH_M, FARTHEST_M = 0.14, 0.3, 2.5
 BRIEF_LOSS_S = 0.2  # as between the images of a slower stream
@@ -79,7 +80,10 @@ class Fallback:
 
     def newcomers(self, view: View) -> Iterator[Track]:
         """A started track for each face that has no depth. Admit each before taking the next."""
-        if view.stamp - self._searched_at <= SEARCH_EVERY_S:
+        all_is_well = self._roster.in_view and not self._roster.lost
+        if view.stamp - self._searched_at <= (
+            SEARCH_FOR_OTHERS_S if all_is_well else SEARCH_EVERY_S
+        ):
             return
         self._searched_at, generic_m = view.stamp, self._basis.model.landmarks_m
         for seen in self._finder.anywhere(view):

@@ -14,8 +14,8 @@ from headpose_ros.tracking.tracker import HeadTracker
 _UNTIL_CAMERA_INFO = Camera(fx=615, fy=615, cx=319.5, cy=239.5, width=640, height=480)
 
 
-class _NotCached(Exception):
-    pass
+class _NotCached(BaseException):
+    """No error, so that nothing on its way takes it for one."""
 
 
 class _RefuseToCompile(event.Listener):

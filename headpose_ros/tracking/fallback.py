@@ -81,9 +81,8 @@ class Fallback:
     def newcomers(self, view: View) -> Iterator[Track]:
         """A started track for each face that has no depth. Admit each before taking the next."""
         all_is_well = self._roster.in_view and not self._roster.lost
-        if view.stamp - self._searched_at <= (
-            SEARCH_FOR_OTHERS_S if all_is_well else SEARCH_EVERY_S
-        ):
+        wait_s = SEARCH_FOR_OTHERS_S if all_is_well else SEARCH_EVERY_S
+        if view.stamp - self._searched_at <= wait_s:
             return
         self._searched_at, generic_m = view.stamp, self._basis.model.landmarks_m
         for seen in self._finder.anywhere(view):
@@ -92,18 +91,17 @@ class Fallback:
                 continue
             track = self._returning(rough.centre) or Track(self._basis)
             points_m = self._person(track).landmarks.points_m
-            if (
-                track.id
-                and 0 < view.stamp - track.filter.stamp < BRIEF_LOSS_S
-                and self._by_image(track, view)
-            ):
+            is_brief = track.id and 0 < view.stamp - track.filter.stamp < BRIEF_LOSS_S
+            if is_brief and self._by_image(track, view):
                 yield track
             elif pose := landmark_pose.first_pose(seen.slopes, points_m):
                 view.give(track, pose, seen.score, fresh=True)
                 yield track
 
-    def head(self, track: Track) -> Head:
-        """Of a track whose latest pose came from the image."""
+    def head(self, track: Track, view: View) -> Head:
+        """With its source and a wider covariance, if the image gave its pose."""
+        if track not in view.posed:
+            return track.head
         is_learned = self._person(track).landmarks.views > 0
         across_m, share, turn_rad = LEARNED_ERROR if is_learned else GENERIC_ERROR
         range_m = math.hypot(*track.centre)

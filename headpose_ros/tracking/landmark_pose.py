@@ -56,10 +56,8 @@ def _solved(
         weight = (centre[2] / LANDMARK_NOISE_M) ** 2
         covariance = np.linalg.inv(weight * jacobian.T @ jacobian + prior)
         step += covariance @ (weight * jacobian.T @ (slopes - seen).ravel() - prior @ step)
-        centre, rotation = (
-            expected.centre + step[:3],
-            cv2.Rodrigues(step[3:])[0] @ expected.rotation,
-        )
+        centre = expected.centre + step[:3]
+        rotation = cv2.Rodrigues(step[3:])[0] @ expected.rotation
     return Estimate(centre, rotation, covariance)
 
 

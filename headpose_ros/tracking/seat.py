@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,13 @@ from headpose_ros.tracking.settings import Settings
 LEAST_TRACKS = 4
 SITTING_DOWN_S = 3.0  # someone who comes from elsewhere and stays less long has only leant in
 LONGEST_STEP_M = 0.12  # in one frame; after a longer one the track may be on another head
+
+
+def with_room_for_passengers(settings: Settings) -> Settings:
+    """Or one who is nearer would take the only track from the seat's occupant."""
+    if settings.seat_radius and settings.max_heads < LEAST_TRACKS:
+        return replace(settings, max_heads=LEAST_TRACKS)
+    return settings
 
 
 class Seat:

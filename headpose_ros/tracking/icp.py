@@ -11,8 +11,8 @@ from headpose_ros.tracking.geometry import normal_equations
 
 # The rows of a surface, whose columns are its points, in the head's axes and from its centre.
 POINT, NORMAL, VARIANCE, SURFACE_ROWS = 0, 3, 6, 7
-# The rows of a match: each point's Jacobian in six, how far the reading lies outside it, and how squarely
-# the camera sees it, which is 0 where there is no reliable reading.
+# The rows of a match: six of each point's Jacobian, how far the reading lies outside it, and how
+# squarely the camera sees it, which is 0 where there is no reliable reading.
 RESIDUAL, FACING, MATCH_ROWS = 6, 7, 8
 
 LEAST_FACING = 0.25  # the cosine of the steepest view that counts

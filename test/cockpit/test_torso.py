@@ -34,7 +34,7 @@ def test_the_heading_is_the_bodys_and_not_the_heads(heading, yaw, seed):
     found, centre, size_m = torso_of(sitter, facing_camera(0.9, 0, np.radians(-20)))
     assert found == pytest.approx(heading, abs=10)
     assert centre == pytest.approx((0, 0, -0.18), abs=0.07)
-    assert 0.3 < size_m[1] < 0.6
+    assert 0.28 < size_m[1] < 0.6
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -15,6 +15,7 @@ from headpose_ros.tracking.up import up_in_view
 from headpose_ros.tracking.virtual_camera import DepthImage
 
 MOST_ASIDE_RAD = math.radians(55)  # turned further, the body hides its far shoulder
+FARTHEST_CHEST_M = 0.135  # before the neck; what is further is an arm, seen from the side
 CELL_M, CELL_ROWS, CELLS_A_SIDE = 0.03, 7, 6
 LEAST_PAIRS, CORRECTIONS = 12, 3
 NARROWEST_M, MOST_LOPSIDED_M = 0.28, 0.04
@@ -49,11 +50,12 @@ def find_torso(
         if (skew := _skew(points @ _about_up(heading))) is None:
             return None
         heading += skew
-    if abs(heading) > MOST_ASIDE_RAD:
+    points = points @ _about_up(heading)
+    if abs(heading) > MOST_ASIDE_RAD or np.median(points[:, 0]) > FARTHEST_CHEST_M:
         return None
 
     axes = axes @ _about_up(heading)
-    centre, size_m = _box(points @ _about_up(heading))
+    centre, size_m = _box(points)
     centre = neck + axes @ centre
     shoulders = centre + np.outer([-1, 1], axes[:, 1]) * (size_m[1] / 2 + EDGE_MARGIN_M)
     if size_m[1] < NARROWEST_M or not are_in_image(camera, project(camera, shoulders)):

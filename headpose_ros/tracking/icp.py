@@ -15,14 +15,14 @@ POINT, NORMAL, VARIANCE, SURFACE_ROWS = 0, 3, 6, 7
 # squarely the camera sees it, which is 0 where there is no reliable reading.
 RESIDUAL, FACING, MATCH_ROWS = 6, 7, 8
 
-LEAST_FACING = 0.25  # the cosine of the steepest view that counts
+LEAST_FACING = 0.3  # the cosine of the steepest view that counts
 DEPTH_EDGE_M = 0.02  # neighbouring readings further apart are an edge, where sensors lie
 FARTHEST_MATCH_M = 0.04
 LEAST_NOISE_M = 0.0005
 MOST_STEPS, SETTLED_RAD = 4, 0.0015
 USUAL_NOISE_M = 0.002
-FEATURELESS_NOISE_M = 0.0055  # a sensor this noisy also smears the nose away
-POINTS_PER_ERROR = 8  # that share one error of the sensor's, at the usual noise and at 1 m
+FEATURELESS_NOISE_M = 0.0047  # a sensor this noisy also smears the nose away
+POINTS_PER_ERROR = 10  # that share one error of the sensor's, at the usual noise and at 1 m
 
 
 class Alignment(NamedTuple):

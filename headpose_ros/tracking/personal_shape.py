@@ -19,9 +19,8 @@ FIT_EVERY_VIEWS = 4
 REMEMBERED_VIEWS = 40
 REMEMBERED_NETWORK_VIEWS = 200
 
-# Errors are not independent. This many views share one of the network's, and this many points, at
-# the usual noise, one of the surface's. The network also errs alike on all views of one person.
-VIEWS_PER_NETWORK_ERROR = 3
+# Errors are not independent. This many points, at the usual noise, share one of the surface's,
+# and the network errs alike on all views of one person.
 POINTS_PER_SHAPE_ERROR = 25
 NETWORK_BIAS = np.array([0.003] * 3 + [0.025] * 3)
 
@@ -86,7 +85,7 @@ class PersonalShape:
         independence = icp.USUAL_NOISE_M / self.noise_m / POINTS_PER_SHAPE_ERROR
         information, pull = normal_equations(basis.modes, weight, seen_m - radii_m, independence)
         prior = np.ones(len(basis.modes))
-        prior[:6] = 1 / (NETWORK_BIAS**2 + VIEWS_PER_NETWORK_ERROR / self._network_weight)
+        prior[:6] = 1 / (NETWORK_BIAS**2 + 1 / self._network_weight)
         pull[:6] += prior[:6] * self.network_offset
         amounts = applied(inverse(information + np.diag(prior)), pull)
         # Not a matrix product, which would wake BLAS's threads.

@@ -16,7 +16,7 @@ WELL_AIMED_M = 0.03
 MOST_AIMS = 3
 HOPELESS_LOGIT = -4.0
 DISAGREEMENT_SIGMAS = 1.5
-VOTE_TRUST = 0.07  # the fourteen keypoints err together, like one
+VOTE_TRUST = 0.04  # the fourteen keypoints err together, like one
 NEAREST_CENTRE_M = 0.15
 NO_PRIOR = 400.0  # widens a covariance until it only steadies a solve
 

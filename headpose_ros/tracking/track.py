@@ -19,7 +19,10 @@ from headpose_ros.tracking.surface import ShapeBasis
 
 # With fewer matched points or more noise than this, ICP only harms, and the network's pose stands.
 LEAST_SUPPORT, MOST_NOISE_M = 100.0, 0.008
-ANCHOR_EASING_S = 0.3
+ANCHOR_EASING_S = 0.12
+# Where ICP leaves this share of a distant head's variance, it runs only now and then. Nearer, even
+# a weak fit pays, through the shape that it learns.
+ICP_IDLE_SHARE, DISTANT_M, ICP_REST_S = 0.85, 1.4, 0.25
 
 SOMEONE_ELSE = 1.1  # see fusion.misfit
 CHECK_EVERY_S, MOST_MISMATCHES = 0.5, 2
@@ -41,7 +44,7 @@ class Track:
     def __init__(self, basis: ShapeBasis) -> None:
         self.id = 0  # until the roster admits it
         self.shape = PersonalShape(basis)
-        self._anchor = self.shape.anchor
+        self._anchor, self._icp_rests_until = self.shape.anchor, -math.inf
         self._checked_at, self._mismatches = -math.inf, 0
 
     @property
@@ -112,6 +115,8 @@ class Track:
         """The pose of the personal shape, in the crop's frame."""
         if method in ("regression", "pnp"):
             return sighting.estimate
+        if expected and stamp < self._icp_rests_until:
+            return network_pose(sighting, self.shape)
         alignment = fuse(sighting, self.shape, expected, depth_alone=method == "icp")
         if (
             self.shape.is_settled
@@ -119,6 +124,9 @@ class Track:
             and misfit(sighting, self.shape) > NO_LONGER_THEIRS
         ):
             self._checked_at, self._mismatches = stamp, MOST_MISMATCHES
+        left = alignment.estimate.covariance.trace() / sighting.estimate.covariance.trace()
+        if method == "fusion" and left > ICP_IDLE_SHARE and sighting.crop.range_m > DISTANT_M:
+            self._icp_rests_until = stamp + ICP_REST_S
         if alignment.support < LEAST_SUPPORT or alignment.noise_m > MOST_NOISE_M:
             return network_pose(sighting, self.shape)
         self.shape.learn(alignment, sighting.estimate, stamp)

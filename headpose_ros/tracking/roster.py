@@ -5,10 +5,11 @@ from itertools import count
 
 import numpy as np
 
+from headpose_ros.tracking.fitting import SOMEONE_ELSE
 from headpose_ros.tracking.fusion import misfit
 from headpose_ros.tracking.head import Pose
 from headpose_ros.tracking.sighting import Sighting
-from headpose_ros.tracking.track import SOMEONE_ELSE, Track
+from headpose_ros.tracking.track import Track
 
 MEMORY_S = 5.0
 MOST_REMEMBERED = 16

@@ -12,7 +12,7 @@ from headpose_ros.recordings.frame import Frame
 from headpose_ros.tracking import model_folder
 from headpose_ros.tracking.head_model import HeadModel, centre_of
 from headpose_ros.tracking.settings import Settings
-from headpose_ros.tracking.tracker import UP_IN_IMAGE
+from headpose_ros.tracking.up import up_in_view
 from headpose_ros.tracking.virtual_camera import DepthImage
 from headpose_ros.training.draws import drawing, halves, streaming
 from headpose_ros.training.export import export, load_pose_network
@@ -69,15 +69,15 @@ def labelled_patches(
     """Records of type `PATCH`: each frame's head and, now and then, some other part of it."""
     for frame in frames:
         image = DepthImage.wrap(frame.depth, settings.depth_scale, frame.camera.lens)
-        up = frame.camera_pose.rotation[2] if frame.camera_pose else UP_IN_IMAGE[settings.up]
+        up = up_in_view(settings, frame.camera_pose)
         for position, rotation in frame.truth or ():
             centre = centre_of(position, rotation)
-            depth_mm, range_m, axes = cut_patch(image, centre, np.array(up, float))
+            depth_mm, range_m, axes = cut_patch(image, centre, up)
             yield depth_mm, range_m, True, (0, 0, range_m), axes.T @ rotation, landmarks
 
             elsewhere = _somewhere_else(image, frame, centre, rng)
             if elsewhere is not None and rng.random() < HEADLESS_SHARE:
-                depth_mm, range_m, _ = cut_patch(image, elsewhere, np.array(up, float))
+                depth_mm, range_m, _ = cut_patch(image, elsewhere, up)
                 yield depth_mm, range_m, *HEADLESS
 
 

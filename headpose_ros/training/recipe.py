@@ -11,9 +11,9 @@ from headpose_ros.tracking import model_folder
 from headpose_ros.training.bake_head_model import bake_head_model
 from headpose_ros.training.detector_examples import detector_examples
 from headpose_ros.training.detector_network import DetectorNetwork, detector_loss
-from headpose_ros.training.draws import streaming
+from headpose_ros.training.draws import Draw, streaming
 from headpose_ros.training.export import export
-from headpose_ros.training.fit import fit, validate
+from headpose_ros.training.fit import Loss, fit, validate
 from headpose_ros.training.pose_examples import pose_examples
 from headpose_ros.training.pose_network import PoseNetwork, pose_loss
 from headpose_ros.training.rendered_set import RenderedSet
@@ -37,17 +37,17 @@ class Cycle:
         samples, steps, batch_size = (max(round(size * effort**0.5), 2) for size in sizes)
         return Cycle(samples, steps, batch_size, self.rate)
 
-    @property
-    def name(self) -> str:
-        return f"{self.samples}-{self.steps}-{self.batch_size}"
+    def run(self, network: torch.nn.Module, loss: Loss, draw: Draw, seed: int, stem: Path) -> None:
+        checkpoint = Path(f"{stem}-{seed}-{self.samples}-{self.steps}-{self.batch_size}.pt")
+        fit(network, loss, draw, self.steps, self.batch_size, seed, checkpoint, self.rate)
 
 
 @dataclass(frozen=True)
 class Recipe:
     seed: int = 0
     attention: str = "se"
-    detector: Cycle = Cycle(180_000, 10_000, 1024)
-    pose: tuple[Cycle, ...] = (Cycle(450_000, 25_000, 2048),)
+    detector: Cycle = Cycle(140_000, 8_700, 1024)
+    pose: tuple[Cycle, ...] = (Cycle(340_000, 14_500, 4096),)
     heads: int = 400  # from which the head model is distilled
 
     def scaled(self, effort: float) -> "Recipe":
@@ -86,17 +86,8 @@ def train_detector(recipe: Recipe, models: Path, work: Path, jobs: int) -> Detec
     torch.manual_seed(recipe.seed)
     network, cycle, seed = DetectorNetwork(), recipe.detector, SEEDS_PER_RUN * recipe.seed
     with RenderedSet("frames", cycle.samples, seed, models, work, jobs) as frames:
-        draw, checkpoint = streaming(frames, detector_examples), work / f"detector-{cycle.name}.pt"
-        fit(
-            network,
-            detector_loss,
-            draw,
-            cycle.steps,
-            cycle.batch_size,
-            seed,
-            checkpoint,
-            cycle.rate,
-        )
+        draw = streaming(frames, detector_examples)
+        cycle.run(network, detector_loss, draw, seed, work / "detector")
     return network
 
 
@@ -104,19 +95,9 @@ def train_pose_network(recipe: Recipe, models: Path, work: Path, jobs: int) -> P
     torch.manual_seed(recipe.seed)
     network = PoseNetwork(recipe.attention)
     for seed, cycle in enumerate(recipe.pose, SEEDS_PER_RUN * recipe.seed):
-        checkpoint = work / f"pose-{recipe.attention}-{seed}-{cycle.name}.pt"
         with RenderedSet("patches", cycle.samples, seed, models, work, jobs) as patches:
             draw = streaming(patches, pose_examples)
-            fit(
-                network,
-                pose_loss,
-                draw,
-                cycle.steps,
-                cycle.batch_size,
-                seed,
-                checkpoint,
-                cycle.rate,
-            )
+            cycle.run(network, pose_loss, draw, seed, work / f"pose-{recipe.attention}")
     return network
 
 

@@ -1,0 +1,69 @@
+"""When to fit one person's shape to the depth, when to learn from that, and when to drop it."""
+
+import math
+
+from headpose_ros.tracking.estimate import Estimate
+from headpose_ros.tracking.fusion import fuse, misfit, network_pose
+from headpose_ros.tracking.icp import Alignment
+from headpose_ros.tracking.personal_shape import PersonalShape
+from headpose_ros.tracking.sighting import Sighting
+from headpose_ros.tracking.surface import ShapeBasis
+
+# With fewer matched points or more noise than this, ICP only harms, and the network's pose stands.
+LEAST_SUPPORT, MOST_NOISE_M = 100.0, 0.008
+# Where ICP leaves this share of a distant head's variance, it runs only now and then. Nearer, even
+# a weak fit pays, through the shape that it learns.
+ICP_IDLE_SHARE, DISTANT_M, ICP_REST_S = 0.85, 1.4, 0.25
+
+SOMEONE_ELSE = 1.1  # see fusion.misfit
+CHECK_EVERY_S, MOST_MISMATCHES = 0.5, 2
+# Learning would soon hide a change of person, so a sudden rise in the noise is checked at once.
+SUDDEN_RISE, NO_LONGER_THEIRS = 2.5, 0.85
+ASTRAY_RAD = 0.2  # a shape this far from the network's mean pose was learned on a wrong one
+
+
+class Fitter:
+    def __init__(self, basis: ShapeBasis) -> None:
+        self.shape = PersonalShape(basis)
+        self._rests_until = self._checked_at = -math.inf
+        self._mismatches = 0
+
+    def measure(
+        self, sighting: Sighting, stamp: float, expected: Estimate | None, method: str
+    ) -> Estimate:
+        """The pose of `shape`, which may be a new one afterwards, in the crop's frame."""
+        if method in ("regression", "pnp"):
+            return sighting.estimate
+        if expected and stamp < self._rests_until:
+            return network_pose(sighting, self.shape)
+        alignment = fuse(sighting, self.shape, expected, depth_alone=method == "icp")
+        if expected and self._shape_is_wrong(sighting, alignment, stamp):
+            self.shape, self._mismatches = PersonalShape(self.shape.basis), 0
+            return self.measure(sighting, stamp, None, method)
+        if method == "fusion" and _was_idle(alignment, sighting):
+            self._rests_until = stamp + ICP_REST_S
+        if alignment.support < LEAST_SUPPORT or alignment.noise_m > MOST_NOISE_M:
+            return network_pose(sighting, self.shape)
+        self.shape.learn(alignment, sighting.estimate, stamp)
+        return alignment.estimate
+
+    def _shape_is_wrong(self, sighting: Sighting, alignment: Alignment, stamp: float) -> bool:
+        shape = self.shape
+        if math.hypot(*shape.network_offset[3:].tolist()) > ASTRAY_RAD:
+            return True
+        if not shape.is_settled:
+            return False
+        if alignment.noise_m > SUDDEN_RISE * shape.noise_m:
+            return misfit(sighting, shape) > NO_LONGER_THEIRS
+        if stamp - self._checked_at > CHECK_EVERY_S:
+            self._checked_at = stamp
+            mismatch = misfit(sighting, shape) > SOMEONE_ELSE
+            self._mismatches = self._mismatches + 1 if mismatch else 0
+        return self._mismatches >= MOST_MISMATCHES
+
+
+def _was_idle(alignment: Alignment, sighting: Sighting) -> bool:
+    return sighting.crop.range_m > DISTANT_M and (
+        alignment.estimate.covariance.trace()
+        > ICP_IDLE_SHARE * sighting.estimate.covariance.trace()
+    )

@@ -63,7 +63,5 @@ class Fitter:
 
 
 def _was_idle(alignment: Alignment, sighting: Sighting) -> bool:
-    return sighting.crop.range_m > DISTANT_M and (
-        alignment.estimate.covariance.trace()
-        > ICP_IDLE_SHARE * sighting.estimate.covariance.trace()
-    )
+    after, before = alignment.estimate.covariance, sighting.estimate.covariance
+    return sighting.crop.range_m > DISTANT_M and after.trace() > ICP_IDLE_SHARE * before.trace()

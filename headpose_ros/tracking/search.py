@@ -14,8 +14,9 @@ from headpose_ros.tracking.settings import Settings
 from headpose_ros.tracking.sighting import Sighter, Sighting
 from headpose_ros.tracking.virtual_camera import DepthImage
 
-# A new head must convince both networks together.
-ACQUIRE_LOGIT, ON_A_BODY_LOGIT = 5.7, 3.0
+# A new head must convince both networks together. The detector also sees the body, and its focal
+# loss keeps its logits small. Set on simulated scenes, for under one false head in 1,000.
+ACQUIRE_LOGIT, DETECTOR_WEIGHT, ON_A_BODY_LOGIT = 9.3, 3.0, 5.0
 SEARCH_EVERY_S, SEARCH_FOR_LOST_S = 0.16, 0.09
 MOST_FALSE_LEADS = 4
 PROPOSAL_SLACK_M = 0.2
@@ -54,11 +55,14 @@ class Search:
                 or not is_watched(centre, camera_pose, settings.watch_box, PROPOSAL_SLACK_M)
             ):
                 continue
-            needed = ACQUIRE_LOGIT + ON_A_BODY_LOGIT * is_on_a_body(centre, known, up) - logit
+            needed = ACQUIRE_LOGIT + ON_A_BODY_LOGIT * is_on_a_body(centre, known, up)
+            needed -= DETECTOR_WEIGHT * logit
             sighting = self._sighter.look(
                 image, centre, up, settings.method, needed, acquiring=True
             )
             if sighting is None:
                 false_leads += 1
-            elif not is_taken(sighting.centre, known):
+            elif not is_taken(sighting.centre, known) and is_watched(
+                sighting.position, camera_pose, settings.watch_box
+            ):
                 yield sighting

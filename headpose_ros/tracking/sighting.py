@@ -9,6 +9,7 @@ import numpy as np
 from headpose_ros.tracking import pnp
 from headpose_ros.tracking.crop import Crop, crop_head
 from headpose_ros.tracking.estimate import Estimate, step_between
+from headpose_ros.tracking.head_model import CENTRE_M
 from headpose_ros.tracking.regression import PoseRegressor, Reading
 from headpose_ros.tracking.virtual_camera import DepthImage
 
@@ -18,6 +19,7 @@ HOPELESS_LOGIT = -4.0
 DISAGREEMENT_SIGMAS = 1.5
 VOTE_TRUST = 0.04  # the fourteen keypoints err together, like one
 NEAREST_CENTRE_M = 0.15
+USUAL_SPREAD_RAD = 0.25  # of a newcomer's orientation
 NO_PRIOR = 400.0  # widens a covariance until it only steadies a solve
 
 
@@ -34,6 +36,11 @@ class Sighting(NamedTuple):
     def centre(self) -> np.ndarray:
         """In the optical frame."""
         return self.crop.rotation @ self.estimate.centre
+
+    @property
+    def position(self) -> np.ndarray:
+        """Of the sellion, in the optical frame."""
+        return self.crop.rotation @ (self.estimate.centre - self.estimate.rotation @ CENTRE_M)
 
 
 class Sighter:
@@ -62,7 +69,7 @@ class Sighter:
             if off_m < WELL_AIMED_M / (3 if acquiring and attempt == 0 else 1):
                 break
             aim = crop.rotation @ reading.estimate.centre
-        if not reading.presence > least_presence:
+        if not reading.presence - (_doubt(reading) if acquiring else 0) > least_presence:
             return None
         if method in ("regression", "icp"):
             return Sighting(crop, reading.presence, reading.estimate)
@@ -84,3 +91,8 @@ class Sighter:
                 covariance = covariance + np.outer(apart, apart)
         # Votes and regression come from one network, and so do their errors: nothing is gained.
         return Estimate(fused.centre, fused.rotation, covariance)
+
+
+def _doubt(reading: Reading) -> float:
+    """A logit: what only looks like a head seldom seems to face any one way."""
+    return math.log(math.sqrt(reading.estimate.covariance[3:, 3:].trace()) / USUAL_SPREAD_RAD)

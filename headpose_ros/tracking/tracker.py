@@ -19,7 +19,7 @@ from headpose_ros.tracking.seat import Seat, with_room_for_passengers
 from headpose_ros.tracking.settings import Settings
 from headpose_ros.tracking.stages import load_stages
 from headpose_ros.tracking.track import Track
-from headpose_ros.tracking.up import UP_IN_IMAGE, up_in_view  # noqa: F401
+from headpose_ros.tracking.up import up_in_view
 from headpose_ros.tracking.view import View
 from headpose_ros.tracking.virtual_camera import DepthImage
 

@@ -42,10 +42,10 @@ class Fitter:
             return self.measure(sighting, stamp, None, method)
         if method == "fusion" and _was_idle(alignment, sighting):
             self._rests_until = stamp + ICP_REST_S
-        if alignment.support < LEAST_SUPPORT or alignment.noise_m > MOST_NOISE_M:
-            return network_pose(sighting, self.shape)
-        self.shape.learn(alignment, sighting.estimate, stamp)
-        return alignment.estimate
+        elif alignment.support >= LEAST_SUPPORT and alignment.noise_m <= MOST_NOISE_M:
+            self.shape.learn(alignment, sighting.estimate, stamp)
+            return alignment.estimate
+        return network_pose(sighting, self.shape)
 
     def _shape_is_wrong(self, sighting: Sighting, alignment: Alignment, stamp: float) -> bool:
         shape = self.shape

@@ -21,7 +21,7 @@ REMEMBERED_NETWORK_VIEWS = 200
 
 # Errors are not independent. This many points, at the usual noise, share one of the surface's,
 # and the network errs alike on all views of one person.
-POINTS_PER_SHAPE_ERROR = 25
+POINTS_PER_SHAPE_ERROR = 12
 NETWORK_BIAS = np.array([0.003] * 3 + [0.025] * 3)
 
 UNMOVED = Estimate(np.zeros(3), np.eye(3), np.eye(6))

@@ -11,7 +11,7 @@ from headpose_ros.tracking.head import Pose
 from headpose_ros.tracking.sighting import Sighting
 from headpose_ros.tracking.track import Track
 
-MEMORY_S = 5.0
+MEMORY_S, JUST_NOW_S = 5.0, 0.5
 MOST_REMEMBERED = 16
 CLEARLY_NEARER_M = 0.15
 # A lost head may come back this far from where it was heading: at once, each second, and at most.
@@ -53,6 +53,13 @@ class Roster:
             if mismatch < SOMEONE_ELSE and away + mismatch < least:
                 best, least = track, away + mismatch
         return best
+
+    def just_lost_at(self, centre: np.ndarray, stamp: float, camera_pose: Pose) -> bool:
+        return any(
+            stamp - track.filter.stamp < JUST_NOW_S
+            and math.dist(centre, track.predict(stamp, camera_pose).centre) < REACH_M
+            for track in self.lost
+        )
 
     def has_room(self, centre: np.ndarray, most: int) -> bool:
         """When all places are taken, only a clearly nearer head gets one."""

@@ -16,8 +16,10 @@ from headpose_ros.tracking.virtual_camera import DepthImage
 
 # A new head must convince both networks together. The detector also sees the body, and its focal
 # loss keeps its logits small. Set on simulated scenes, for under one false head in 1,000.
-ACQUIRE_LOGIT, DETECTOR_WEIGHT, ON_A_BODY_LOGIT = 9.3, 3.0, 5.0
-SEARCH_EVERY_S, SEARCH_FOR_LOST_S = 0.16, 0.09
+ACQUIRE_LOGIT, DETECTOR_WEIGHT, ON_A_BODY_LOGIT = 7.6, 2.5, 5.0
+EXPECTED_LOGIT = 3.0  # less is asked where a head was just lost
+NEAR_MISS_LOGIT = 3.0
+SEARCH_EVERY_S, SEARCH_EAGERLY_S = 0.16, 0.09  # eagerly after a loss or a near miss
 MOST_FALSE_LEADS = 4
 PROPOSAL_SLACK_M = 0.2
 
@@ -29,7 +31,7 @@ class Search:
 
     def hasten(self) -> None:
         """The next frame is searched, however recent the last search was."""
-        self._searched_at = -math.inf
+        self._searched_at, self._near_miss = -math.inf, False
 
     def newcomers(
         self,
@@ -42,9 +44,10 @@ class Search:
     ) -> Iterator[Sighting]:
         """Heads that are not in the roster's view. Admit each before taking the next."""
         roster, false_leads = self._roster, 0
-        if stamp - self._searched_at <= (SEARCH_FOR_LOST_S if roster.lost else SEARCH_EVERY_S):
+        eager = roster.lost or self._near_miss
+        if stamp - self._searched_at <= (SEARCH_EAGERLY_S if eager else SEARCH_EVERY_S):
             return
-        self._searched_at = stamp
+        self._searched_at, self._near_miss = stamp, False
         for centre, logit in self._detector.propose(image, camera, up):
             known = [track.centre for track in roster.in_view]
             if false_leads == MOST_FALSE_LEADS:
@@ -55,13 +58,14 @@ class Search:
                 or not is_watched(centre, camera_pose, settings.watch_box, PROPOSAL_SLACK_M)
             ):
                 continue
-            needed = ACQUIRE_LOGIT + ON_A_BODY_LOGIT * is_on_a_body(centre, known, up)
-            needed -= DETECTOR_WEIGHT * logit
+            needed = ACQUIRE_LOGIT - DETECTOR_WEIGHT * logit
+            needed += ON_A_BODY_LOGIT * is_on_a_body(centre, known, up)
+            needed -= EXPECTED_LOGIT * roster.just_lost_at(centre, stamp, camera_pose)
             sighting = self._sighter.look(
-                image, centre, up, settings.method, needed, acquiring=True
+                image, centre, up, settings.method, needed - NEAR_MISS_LOGIT, acquiring=True
             )
-            if sighting is None:
-                false_leads += 1
+            if sighting is None or sighting.conviction < needed:
+                false_leads, self._near_miss = false_leads + 1, self._near_miss or bool(sighting)
             elif not is_taken(sighting.centre, known) and is_watched(
                 sighting.position, camera_pose, settings.watch_box
             ):

@@ -19,7 +19,7 @@ HOPELESS_LOGIT = -4.0
 DISAGREEMENT_SIGMAS = 1.5
 VOTE_TRUST = 0.04  # the fourteen keypoints err together, like one
 NEAREST_CENTRE_M = 0.15
-USUAL_SPREAD_RAD = 0.25  # of a newcomer's orientation
+USUAL_SPREAD_RAD, DOUBT_WEIGHT = 0.25, 3.0  # of a newcomer's orientation
 NO_PRIOR = 400.0  # widens a covariance until it only steadies a solve
 
 
@@ -31,6 +31,12 @@ class Sighting(NamedTuple):
     @property
     def confidence(self) -> float:
         return 1 / (1 + math.exp(-self.presence))
+
+    @property
+    def conviction(self) -> float:
+        """The presence, less doubt: what only looks like a head seldom seems to face one way."""
+        spread_rad = math.sqrt(self.estimate.covariance[3:, 3:].trace())
+        return self.presence - DOUBT_WEIGHT * math.log(spread_rad / USUAL_SPREAD_RAD)
 
     @property
     def centre(self) -> np.ndarray:
@@ -54,7 +60,7 @@ class Sighter:
         aim: np.ndarray,
         up: np.ndarray,
         method: str,
-        least_presence: float,
+        least_logit: float,
         acquiring: bool = False,
     ) -> Sighting | None:
         """Reads the crop at `aim`, and again for as long as the head lies off the crop's centre."""
@@ -69,10 +75,11 @@ class Sighter:
             if off_m < WELL_AIMED_M / (3 if acquiring and attempt == 0 else 1):
                 break
             aim = crop.rotation @ reading.estimate.centre
-        if not reading.presence - (_doubt(reading) if acquiring else 0) > least_presence:
+        sighting = Sighting(crop, reading.presence, reading.estimate)
+        if not (sighting.conviction if acquiring else sighting.presence) > least_logit:
             return None
         if method in ("regression", "icp"):
-            return Sighting(crop, reading.presence, reading.estimate)
+            return sighting
         return Sighting(crop, reading.presence, self._with_votes(crop, reading, method, acquiring))
 
     def _with_votes(self, crop: Crop, reading: Reading, method: str, acquiring: bool) -> Estimate:
@@ -91,8 +98,3 @@ class Sighter:
                 covariance = covariance + np.outer(apart, apart)
         # Votes and regression come from one network, and so do their errors: nothing is gained.
         return Estimate(fused.centre, fused.rotation, covariance)
-
-
-def _doubt(reading: Reading) -> float:
-    """A logit: what only looks like a head seldom seems to face any one way."""
-    return math.log(math.sqrt(reading.estimate.covariance[3:, 3:].trace()) / USUAL_SPREAD_RAD)

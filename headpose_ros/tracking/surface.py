@@ -9,6 +9,7 @@ from headpose_ros.tracking.icp import NORMAL, POINT, SURFACE_ROWS, VARIANCE
 
 LEAST_SPREAD_M = 0.001  # real faces differ from simulated ones, even where those agree
 MOBILITY_TO_SIGMA = 1.5
+BARE_SPREAD_M, HAIR_SIGMAS = 0.0015, 1.5
 
 
 class ShapeBasis:
@@ -23,7 +24,10 @@ class ShapeBasis:
         points, normals = self.generic[POINT:NORMAL].T, self.generic[NORMAL:VARIANCE].T
         outward = (normals * model.directions).sum(1, keepdims=True).clip(0.3)
         rigid = np.hstack([normals, np.cross(points, normals)]) / outward
-        self.modes = np.ascontiguousarray(np.hstack([rigid, model.modes_m]).T, np.float32)
+        # Hair or a helmet lifts the whole scalp, which must not be taken for a turn of the head.
+        lift_m = HAIR_SIGMAS * (model.spread_m[:, None] - BARE_SPREAD_M).clip(0)
+        modes = np.hstack([rigid, model.modes_m, lift_m, lift_m * model.directions])
+        self.modes = np.ascontiguousarray(modes.T, np.float32)
 
     def surface(self, radii_m: np.ndarray, variance: np.ndarray) -> np.ndarray:
         model = self.model

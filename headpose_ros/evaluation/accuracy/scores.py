@@ -82,19 +82,20 @@ def crowd(runs: list[Run]) -> Figures:
     tally: Counter = Counter()
     for run in runs:
         for person in range(4):
-            last_id, seen = None, False
+            last_id, seen, shown = None, False, False
             for heads, truths in zip(run.heads, run.truths, strict=True):
                 if not _is_in_view(truths[person], truths):
                     last_id = None
                     continue
-                head = head_at(truths[person], heads)
+                head, shown = head_at(truths[person], heads), True
                 tally.update(frames=1, found=bool(head))
                 if head:
                     tally.update(swaps=last_id not in (None, head.id))
                     last_id, seen = head.id, True
-            tally.update(people=1, seen=seen)
+            tally.update(people=1, seen=seen, shown=shown)
         tally.update(ids=len({head.id for heads in run.heads for head in heads}))
     return {
+        "people ever in view %": 100 * tally["shown"] / tally["people"],
         "people found %": 100 * tally["seen"] / tally["people"],
         "found while in view %": 100 * tally["found"] / tally["frames"],
         "id changes in view": tally["swaps"],

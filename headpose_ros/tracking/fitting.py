@@ -14,6 +14,7 @@ LEAST_SUPPORT, MOST_NOISE_M = 100.0, 0.008
 # Where ICP leaves this share of a distant head's variance, it runs only now and then. Nearer, even
 # a weak fit pays, through the shape that it learns.
 ICP_IDLE_SHARE, DISTANT_M, ICP_REST_S = 0.85, 1.4, 0.25
+OVERRATING = 0.2  # the more ICP claims to gain, the more it overrates itself
 
 SOMEONE_ELSE = 1.1  # see fusion.misfit
 CHECK_EVERY_S, MOST_MISMATCHES = 0.5, 2
@@ -25,6 +26,7 @@ ASTRAY_RAD = 0.2  # a shape this far from the network's mean pose was learned on
 class Fitter:
     def __init__(self, basis: ShapeBasis) -> None:
         self.shape = PersonalShape(basis)
+        self.overconfidence = 1.0  # by which the last measurement's sigmas are too small
         self._rests_until = self._checked_at = -math.inf
         self._mismatches = 0
 
@@ -32,6 +34,7 @@ class Fitter:
         self, sighting: Sighting, stamp: float, expected: Estimate | None, method: str
     ) -> Estimate:
         """The pose of `shape`, which may be a new one afterwards, in the crop's frame."""
+        self.overconfidence = 1.0
         if method in ("regression", "pnp"):
             return sighting.estimate
         if expected and stamp < self._rests_until:
@@ -40,10 +43,12 @@ class Fitter:
         if expected and self._shape_is_wrong(sighting, alignment, stamp):
             self.shape, self._mismatches = PersonalShape(self.shape.basis), 0
             return self.measure(sighting, stamp, None, method)
-        if method == "fusion" and _was_idle(alignment, sighting):
+        left = alignment.estimate.covariance.trace() / sighting.estimate.covariance.trace()
+        if method == "fusion" and left > ICP_IDLE_SHARE and sighting.crop.range_m > DISTANT_M:
             self._rests_until = stamp + ICP_REST_S
         elif alignment.support >= LEAST_SUPPORT and alignment.noise_m <= MOST_NOISE_M:
             self.shape.learn(alignment, sighting.estimate, stamp)
+            self.overconfidence = min(left, 1.0) ** -OVERRATING
             return alignment.estimate
         return network_pose(sighting, self.shape)
 
@@ -60,8 +65,3 @@ class Fitter:
             mismatch = misfit(sighting, shape) > SOMEONE_ELSE
             self._mismatches = self._mismatches + 1 if mismatch else 0
         return self._mismatches >= MOST_MISMATCHES
-
-
-def _was_idle(alignment: Alignment, sighting: Sighting) -> bool:
-    after, before = alignment.estimate.covariance, sighting.estimate.covariance
-    return sighting.crop.range_m > DISTANT_M and after.trace() > ICP_IDLE_SHARE * before.trace()

@@ -16,7 +16,7 @@ from headpose_ros.tracking.virtual_camera import DepthImage
 
 # A new head must convince both networks together. The detector also sees the body, and its focal
 # loss keeps its logits small. Set on simulated scenes, for under one false head in 1,000.
-ACQUIRE_LOGIT, DETECTOR_WEIGHT, ON_A_BODY_LOGIT = 7.6, 2.5, 5.0
+ACQUIRE_LOGIT, DETECTOR_WEIGHT, ON_A_BODY_LOGIT = 8.5, 2.5, 5.0
 EXPECTED_LOGIT = 3.0  # less is asked where a head was just lost
 NEAR_MISS_LOGIT = 3.0
 SEARCH_EVERY_S, SEARCH_EAGERLY_S = 0.16, 0.09  # eagerly after a loss or a near miss

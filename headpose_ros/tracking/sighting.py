@@ -19,7 +19,7 @@ HOPELESS_LOGIT = -4.0
 DISAGREEMENT_SIGMAS = 1.5
 VOTE_TRUST = 0.04  # the fourteen keypoints err together, like one
 NEAREST_CENTRE_M = 0.15
-USUAL_SPREAD_RAD, DOUBT_WEIGHT = 0.25, 3.0  # of a newcomer's orientation
+USUAL_SPREAD_RAD, DOUBT_WEIGHT = 0.25, 2.0  # of a newcomer's orientation
 NO_PRIOR = 400.0  # widens a covariance until it only steadies a solve
 
 

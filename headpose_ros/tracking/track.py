@@ -19,10 +19,10 @@ from headpose_ros.tracking.surface import ShapeBasis
 
 ANCHOR_EASING_S = 0.12
 
-# What the stages cannot measure, found on simulated scans: how much they overrate themselves, and
-# how far a person's true head frame lies from where their face suggests.
-OVERCONFIDENCE = 1.35
+# What the stages cannot measure, found on simulated scans: how far a person's true head frame lies
+# from where their face suggests, and the sensor's bias in range at 1 m, which grows as its square.
 FRAME_SIGMA = np.array([0.003] * 3 + [0.03] * 3)
+RANGE_SIGMA_M = 0.0035
 
 ORIGIN = np.zeros(3)
 
@@ -97,7 +97,9 @@ class Track:
 
     def _report(self, confidence: float, camera_pose: Pose) -> None:
         anchored = own_step(in_child(self.filter.estimate, *camera_pose), self._anchor, 1.0)
-        self.position, self._covariance = _at_sellion(anchored, OVERCONFIDENCE, FRAME_SIGMA)
+        self.position, self._covariance = _at_sellion(
+            anchored, self._fitter.overconfidence, FRAME_SIGMA, RANGE_SIGMA_M
+        )
         self.centre, self._rotation = anchored.centre, anchored.rotation
         self.range_m = math.hypot(*self.centre.tolist())
         self._confidence = confidence
@@ -109,7 +111,7 @@ def _in_fixed(estimate: Estimate, sighting: Sighting, camera_pose: Pose) -> Esti
 
 @compiled
 def _at_sellion(
-    estimate: Estimate, scale: float, floor: np.ndarray
+    estimate: Estimate, scale: float, floor: np.ndarray, range_sigma_m: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The sellion's position, and the covariance there, where an unsure turn also shifts it."""
     arm = turned(estimate.rotation, (-CENTRE_M[0], -CENTRE_M[1], -CENTRE_M[2]))
@@ -123,4 +125,8 @@ def _at_sellion(
     covariance = product(product(lever, estimate.covariance, False), lever, True)
     for i in range(6):
         covariance[i, i] += floor[i] ** 2
+    squared_range = position[0] ** 2 + position[1] ** 2 + position[2] ** 2
+    for i in range(3):
+        for j in range(3):
+            covariance[i, j] += range_sigma_m**2 * squared_range * position[i] * position[j]
     return position, covariance

@@ -24,7 +24,8 @@ from headpose_ros.training.samples import HEADLESS, PATCH, cut_patch
 
 STEPS = 600
 BATCH_SIZE = 64
-RATE = 0.0003
+RATE = 0.0005
+TUNED_LAYERS = 2  # the first, which see the sensor's faults; later ones would learn these few faces
 RENDERED_PER_STEP = 6  # they keep up what the recordings lack: profiles, hands, hats
 HEADLESS_SHARE = 0.25  # or the network would learn that this camera's noise means a head
 CLEAR_OF_HEAD_M = 0.3
@@ -40,13 +41,13 @@ def fine_tune(
     start = model_folder.open_model_folder(settings.model_folder)
     landmarks = HeadModel.load(start / model_folder.HEAD_MODEL).landmarks_m
     network = load_pose_network(start / model_folder.POSE_NETWORK)
+    network.requires_grad_(False).fine[:TUNED_LAYERS].requires_grad_(True)
     with TemporaryDirectory() as work:
         stored = Path(work, "own")  # on disk, since each hour of recordings gives 6 GB
         with stored.open("wb") as file:
             for patch in labelled_patches(frames, settings, landmarks, np.random.default_rng(seed)):
                 file.write(np.array(patch, PATCH).tobytes())
         own, count = np.memmap(stored, PATCH, "r+"), RENDERED_PER_STEP * steps
-        # A tuned folder holds no anatomy to render from.
         with RenderedSet(
             "patches", count, seed, model_folder.SHIPPED, Path(work), jobs
         ) as rendered:

@@ -47,7 +47,7 @@ class Recipe:
     seed: int = 0
     attention: str = "se"
     detector: Cycle = Cycle(140_000, 8_700, 1024)
-    pose: tuple[Cycle, ...] = (Cycle(340_000, 14_500, 4096),)
+    pose: tuple[Cycle, ...] = (Cycle(340_000, 14_500, 4096), Cycle(240_000, 10_500, 4096, 0.002))
     heads: int = 400  # from which the head model is distilled
 
     def scaled(self, effort: float) -> "Recipe":

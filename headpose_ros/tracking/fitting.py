@@ -2,7 +2,7 @@
 
 import math
 
-from headpose_ros.tracking.estimate import Estimate
+from headpose_ros.tracking.estimate import Estimate, own_step, step_between
 from headpose_ros.tracking.fusion import fuse, misfit, network_pose
 from headpose_ros.tracking.icp import Alignment
 from headpose_ros.tracking.personal_shape import PersonalShape
@@ -16,6 +16,9 @@ LEAST_SUPPORT, MOST_NOISE_M = 100.0, 0.008
 ICP_IDLE_SHARE, DISTANT_M, ICP_REST_S = 0.85, 1.4, 0.25
 OVERRATING = 0.2  # the more ICP claims to gain, the more it overrates itself
 
+# A turn that no neck makes between two frames, from a network that is not sure of it.
+MISREAD_RAD, FASTEST_TURN_RAD_S, SURE_RAD, PATIENCE_S = 0.6, 12.0, 0.08, 0.5
+
 SOMEONE_ELSE = 1.1  # see fusion.misfit
 CHECK_EVERY_S, MOST_MISMATCHES = 0.5, 2
 # Learning would soon hide a change of person, so a sudden rise in the noise is checked at once.
@@ -27,7 +30,7 @@ class Fitter:
     def __init__(self, basis: ShapeBasis) -> None:
         self.shape = PersonalShape(basis)
         self.overconfidence = 1.0  # by which the last measurement's sigmas are too small
-        self._rests_until = self._checked_at = -math.inf
+        self._rests_until = self._checked_at = self._measured_at = self._believed_at = -math.inf
         self._mismatches = 0
 
     def measure(
@@ -37,6 +40,7 @@ class Fitter:
         self.overconfidence = 1.0
         if method in ("regression", "pnp"):
             return sighting.estimate
+        sighting = self._without_leap(sighting, stamp, expected)
         if expected and stamp < self._rests_until:
             return network_pose(sighting, self.shape)
         alignment = fuse(sighting, self.shape, expected, depth_alone=method == "icp")
@@ -51,6 +55,21 @@ class Fitter:
             self.overconfidence = min(left, 1.0) ** -OVERRATING
             return alignment.estimate
         return network_pose(sighting, self.shape)
+
+    def _without_leap(
+        self, sighting: Sighting, stamp: float, expected: Estimate | None
+    ) -> Sighting:
+        """Hair over a profile can read as the other one. For a while, the motion is believed."""
+        elapsed_s, self._measured_at = stamp - self._measured_at, stamp
+        if expected and sighting.spread_rad > SURE_RAD:
+            turn_rad = math.hypot(*step_between(expected, sighting.estimate)[3:].tolist())
+            if turn_rad > MISREAD_RAD + FASTEST_TURN_RAD_S * elapsed_s:
+                if stamp > self._believed_at + PATIENCE_S:
+                    return sighting
+                rotation = own_step(expected, self.shape.network_offset, 1.0).rotation
+                return sighting._replace(estimate=sighting.estimate._replace(rotation=rotation))
+        self._believed_at = stamp
+        return sighting
 
     def _shape_is_wrong(self, sighting: Sighting, alignment: Alignment, stamp: float) -> bool:
         shape = self.shape

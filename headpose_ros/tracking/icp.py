@@ -21,8 +21,8 @@ FARTHEST_MATCH_M = 0.04
 LEAST_NOISE_M = 0.0005
 MOST_STEPS, SETTLED_RAD = 4, 0.0015
 USUAL_NOISE_M = 0.002
-FEATURELESS_NOISE_M = 0.0047  # a sensor this noisy also smears the nose away
-POINTS_PER_ERROR = 10  # that share one error of the sensor's, at the usual noise and at 1 m
+FEATURELESS_NOISE_M = 0.0046  # a sensor this noisy also smears the nose away
+POINTS_PER_ERROR = 9  # that share one error of the sensor's, at the usual noise
 
 
 class Alignment(NamedTuple):
@@ -126,8 +126,8 @@ def align(
         reach_m = noise_m + (0.001 if iteration == 0 else 0.0)
         weights, noise_m, support = _weigh(matches, surface[VARIANCE], reach_m)
         # Neighbouring points share their errors, the more so the coarser the sensor is.
-        independence = USUAL_NOISE_M / noise_m / pose.centre[2] ** 1.5 / POINTS_PER_ERROR
-        independence /= 1 + (noise_m / FEATURELESS_NOISE_M) ** 4
+        independence = USUAL_NOISE_M / noise_m / POINTS_PER_ERROR
+        independence /= 1 + (noise_m / FEATURELESS_NOISE_M) ** 6
         information, pull = normal_equations(matches[:6], weights, matches[RESIDUAL], independence)
         before, pose = pose, gauss_newton(pose, prior, information, pull)
         step = step_between(before, pose)

@@ -12,7 +12,7 @@ from headpose_ros.tracking.estimate import Estimate, step_between, stepped
 
 MODELS = 3
 # Each model's process noise: at rest in rad/√s, the others in rad/s/√s. Times LEVER_M for position.
-AGILITY = (0.003, 0.65, 6.0)
+AGILITY = (0.0015, 0.65, 6.0)
 LEVER_M = 0.15
 SWITCHES_HZ = 0.15  # from one model to each other
 FRESH_SHARE = 0.75  # of a measurement's sigma, that is new in each frame

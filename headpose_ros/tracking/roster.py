@@ -8,10 +8,11 @@ import numpy as np
 from headpose_ros.tracking.fitting import SOMEONE_ELSE
 from headpose_ros.tracking.fusion import misfit
 from headpose_ros.tracking.head import Pose
+from headpose_ros.tracking.plausibility import ONE_HEAD_M
 from headpose_ros.tracking.sighting import Sighting
 from headpose_ros.tracking.track import Track
 
-MEMORY_S, JUST_NOW_S = 5.0, 0.5
+MEMORY_S, JUST_NOW_S = 5.0, 0.3
 MOST_REMEMBERED = 16
 CLEARLY_NEARER_M = 0.15
 # A lost head may come back this far from where it was heading: at once, each second, and at most.
@@ -45,6 +46,8 @@ class Roster:
 
     def recognise(self, sighting: Sighting, stamp: float, camera_pose: Pose) -> Track | None:
         """The lost head that could have got here, and whose shape fits."""
+        if track := self.just_lost_at(sighting.centre, stamp, camera_pose, ONE_HEAD_M):
+            return track
         best, least = None, math.inf
         for track in self.lost:
             reach_m = min(REACH_M + REACH_M_S * (stamp - track.filter.stamp), FARTHEST_REACH_M)
@@ -54,12 +57,15 @@ class Roster:
                 best, least = track, away + mismatch
         return best
 
-    def just_lost_at(self, centre: np.ndarray, stamp: float, camera_pose: Pose) -> bool:
-        return any(
-            stamp - track.filter.stamp < JUST_NOW_S
-            and math.dist(centre, track.predict(stamp, camera_pose).centre) < REACH_M
-            for track in self.lost
-        )
+    def just_lost_at(
+        self, centre: np.ndarray, stamp: float, camera_pose: Pose, within_m: float = REACH_M
+    ) -> Track | None:
+        """Too short a time ago for anyone else to have taken that place."""
+        for track in self.lost:
+            just_now = 0 < stamp - track.filter.stamp < JUST_NOW_S
+            if just_now and math.dist(centre, track.predict(stamp, camera_pose).centre) < within_m:
+                return track
+        return None
 
     def has_room(self, centre: np.ndarray, most: int) -> bool:
         """When all places are taken, only a clearly nearer head gets one."""

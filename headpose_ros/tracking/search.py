@@ -60,7 +60,7 @@ class Search:
                 continue
             needed = ACQUIRE_LOGIT - DETECTOR_WEIGHT * logit
             needed += ON_A_BODY_LOGIT * is_on_a_body(centre, known, up)
-            needed -= EXPECTED_LOGIT * roster.just_lost_at(centre, stamp, camera_pose)
+            needed -= EXPECTED_LOGIT * bool(roster.just_lost_at(centre, stamp, camera_pose))
             sighting = self._sighter.look(
                 image, centre, up, settings.method, needed - NEAR_MISS_LOGIT, acquiring=True
             )

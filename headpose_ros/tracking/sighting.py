@@ -33,10 +33,13 @@ class Sighting(NamedTuple):
         return 1 / (1 + math.exp(-self.presence))
 
     @property
+    def spread_rad(self) -> float:
+        return math.sqrt(self.estimate.covariance[3:, 3:].trace())
+
+    @property
     def conviction(self) -> float:
         """The presence, less doubt: what only looks like a head seldom seems to face one way."""
-        spread_rad = math.sqrt(self.estimate.covariance[3:, 3:].trace())
-        return self.presence - DOUBT_WEIGHT * math.log(spread_rad / USUAL_SPREAD_RAD)
+        return self.presence - DOUBT_WEIGHT * math.log(self.spread_rad / USUAL_SPREAD_RAD)
 
     @property
     def centre(self) -> np.ndarray:

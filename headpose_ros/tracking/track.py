@@ -22,7 +22,7 @@ ANCHOR_EASING_S = 0.12
 # What the stages cannot measure, found on simulated scans: how far a person's true head frame lies
 # from where their face suggests, and the sensor's bias in range at 1 m, which grows as its square.
 FRAME_SIGMA = np.array([0.003] * 3 + [0.03] * 3)
-RANGE_SIGMA_M = 0.0035
+RANGE_SIGMA_M = 0.005
 
 ORIGIN = np.zeros(3)
 

@@ -44,7 +44,8 @@ def test_a_pure_turn_is_pure_yaw_from_any_side(azimuth, elevation):
     ids=["portrait", "off centre", "fx is not fy", "720p", "distorted"],
 )
 def test_every_lens_gives_the_same_pose(camera):
-    sitter, pinhole = actor(15, -10, at=(0, 0.2, 0.1)), replace(camera, distortion=())
+    """Off the axis, but with the whole crop in every image."""
+    sitter, pinhole = actor(15, -10, at=(0, 0.12, 0.1)), replace(camera, distortion=())
     (expected,) = HeadTracker(CAMERA).update(shot(sitter, sensor="ideal")[0], 0)
     depth, _ = shot(sitter, camera=pinhole, sensor="ideal")
     if camera.distortion:

@@ -16,8 +16,8 @@ def test_the_biwi_sequence(tracker, data):
     """Guards what is reached. docs/accuracy.md has the targets, which are tighter."""
     figures = real.biwi_sequence(tracker, data)
     assert figures["misses"] == 0 and figures["raw within 5° %"] >= 99.5
-    assert figures["raw MAE °"] <= 1.6
-    assert figures["aligned MAE °"] <= 0.8 and figures["aligned mm"] <= 1.2
+    assert figures["raw MAE °"] <= 1.2
+    assert figures["aligned MAE °"] <= 0.7 and figures["aligned mm"] <= 1.2
 
 
 def test_original_biwi_frames_each_alone(tracker, data):

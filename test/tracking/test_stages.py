@@ -6,10 +6,13 @@ from headpose_ros.simulation.renderer import render
 from headpose_ros.tracking import icp, model_folder, pnp
 from headpose_ros.tracking.angles import head_rotation
 from headpose_ros.tracking.camera import Camera
+from headpose_ros.tracking.crop import Crop
 from headpose_ros.tracking.detector import soft_nms
 from headpose_ros.tracking.estimate import Estimate, step_between, stepped
+from headpose_ros.tracking.fitting import Fitter
 from headpose_ros.tracking.head_model import HeadModel
 from headpose_ros.tracking.motion_filter import MotionFilter
+from headpose_ros.tracking.sighting import Sighting
 from headpose_ros.tracking.surface import ShapeBasis
 
 MODEL = HeadModel.load(model_folder.SHIPPED / model_folder.HEAD_MODEL)
@@ -35,9 +38,26 @@ def test_icp_finds_the_surface_behind_an_occluder(seed):
     depth, _ = render(mesh.placed(*truth[:2]), Camera(280, 280, 63.5, 63.5, 128, 128))
     depth[70:, :60] -= 0.025
     learned = ShapeBasis(MODEL).surface(MODEL.radii_m, np.zeros_like(MODEL.radii_m))
-    first = icp.align(learned, depth, 280.0, rough, rough, 0.002)  # which also measures the noise
-    aligned = icp.align(learned, depth, 280.0, first.estimate, rough, first.noise_m)
-    assert_near(aligned.estimate, truth, 0.001, 0.75)
+    pose, noise_m = rough, 0.002
+    for _ in range(3):  # as over three frames, each of which also measures the noise
+        pose, _, noise_m, _ = icp.align(learned, depth, 280.0, pose, rough, noise_m)
+    assert_near(pose, truth, 0.001, 0.2)
+
+
+@pytest.mark.parametrize("spread_rad, frames_doubted", [(0.2, range(13, 17)), (0.02, [0])])
+def test_an_unsure_half_turn_between_two_frames_is_doubted_for_a_while(spread_rad, frames_doubted):
+    blank = Crop(np.zeros((128, 128), np.float32), np.eye(3), 0.8)
+    covariance = np.diag([0.005] * 3 + [spread_rad] * 3) ** 2
+    left, right = (
+        Estimate(np.array([0, 0, 0.8]), head_rotation(yaw, 0, 0), covariance) for yaw in (1.5, -1.5)
+    )
+    fitter = Fitter(ShapeBasis(MODEL))
+    fitter.measure(Sighting(blank, 5, left), 0, None, "fusion")
+    poses = [
+        fitter.measure(Sighting(blank, 5, right), n / 30, left, "fusion") for n in range(1, 30)
+    ]
+    assert sum(np.allclose(pose.rotation, left.rotation) for pose in poses) in frames_doubted
+    assert_near(poses[-1], right, 1e-6, 1e-3)
 
 
 @pytest.mark.parametrize("seed", range(5))

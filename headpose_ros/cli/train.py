@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--effort",
         type=float,
         default=1.0,
-        help="samples and steps, as a share of the usual ones",
+        help="the training examples, as a share of the usual number",
     )
     parser.add_argument("--attention", choices=("none", "se", "eca"), help="of the pose network")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes that render")

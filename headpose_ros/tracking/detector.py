@@ -88,6 +88,8 @@ def _slope(before: np.float32, here: np.float32, after: np.float32) -> np.float3
 def _boxes(output: np.ndarray, stride_px: int, least_score: float) -> np.ndarray:
     """Rows of centre x, y, width, height and score, for the cells that score well enough."""
     rows, columns = np.nonzero(output[0] > math.log(least_score / (1 - least_score)))
+    if not len(rows):  # the usual case, and worth a short cut
+        return np.empty((0, 5))
     logit, x, y, log_width, log_height = output[:, rows, columns].astype(float)
     cells = [columns + 0.5 + x, rows + 0.5 + y, 3 * np.exp(log_width), 3 * np.exp(log_height)]
     return np.array([*(stride_px * part for part in cells), 1 / (1 + np.exp(-logit))]).T

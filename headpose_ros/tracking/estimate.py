@@ -22,6 +22,11 @@ class Estimate(NamedTuple):
     rotation: np.ndarray  # (3, 3)
     covariance: np.ndarray  # (6, 6) of such a step
 
+    @property
+    def turn_variance(self) -> float:
+        """About all three axes together."""
+        return sum(self.covariance.diagonal().tolist()[3:])
+
 
 @compiled
 def stepped(start: Estimate, step: np.ndarray, covariance: np.ndarray) -> Estimate:

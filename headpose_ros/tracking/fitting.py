@@ -47,7 +47,7 @@ class Fitter:
         if expected and self._shape_is_wrong(sighting, alignment, stamp):
             self.shape, self._mismatches = PersonalShape(self.shape.basis), 0
             return self.measure(sighting, stamp, None, method)
-        left = alignment.estimate.covariance.trace() / sighting.estimate.covariance.trace()
+        left = alignment.estimate.turn_variance / sighting.estimate.turn_variance
         if method == "fusion" and left > ICP_IDLE_SHARE and sighting.crop.range_m > DISTANT_M:
             self._rests_until = stamp + ICP_REST_S
         elif alignment.support >= LEAST_SUPPORT and alignment.noise_m <= MOST_NOISE_M:

@@ -79,24 +79,25 @@ def normal_equations(
 ) -> tuple[np.ndarray, np.ndarray]:
     """JᵀWJ and JᵀWr, times `scale`, from float32 with one row of `jacobian` for each unknown."""
     size, lanes = len(jacobian), np.empty(128, np.float32)
-    information, pull = np.empty((size, size)), np.empty(size)
+    information, pull, weighted = np.empty((size, size)), np.empty(size), np.empty_like(weights)
     for i in range(size):
-        pull[i] = scale * _weighted_sum(weights, jacobian[i], residuals, lanes)
+        for k in range(len(weights)):
+            weighted[k] = weights[k] * jacobian[i, k]
+        pull[i] = scale * _long_dot(weighted, residuals, lanes)
         for j in range(i + 1):
-            total = _weighted_sum(weights, jacobian[i], jacobian[j], lanes)
-            information[i, j] = information[j, i] = scale * total
+            information[i, j] = information[j, i] = scale * _long_dot(weighted, jacobian[j], lanes)
     return information, pull
 
 
 @compiled
-def _weighted_sum(weights: np.ndarray, a: np.ndarray, b: np.ndarray, lanes: np.ndarray) -> float:
+def _long_dot(a: np.ndarray, b: np.ndarray, lanes: np.ndarray) -> float:
     """Many running sums, which a processor adds side by side, in an order that never varies."""
     for i in range(len(lanes)):
         lanes[i] = 0
-    for start in range(0, len(weights), len(lanes)):
-        for i in range(min(len(lanes), len(weights) - start)):
+    for start in range(0, len(a), len(lanes)):
+        for i in range(min(len(lanes), len(a) - start)):
             at = np.uint64(start + i)
-            lanes[i] += weights[at] * a[at] * b[at]
+            lanes[i] += a[at] * b[at]
     total = 0.0
     for i in range(0, len(lanes), 4):
         total += (lanes[i] + lanes[i + 1]) + (lanes[i + 2] + lanes[i + 3])

@@ -34,7 +34,7 @@ class Sighting(NamedTuple):
 
     @property
     def spread_rad(self) -> float:
-        return math.sqrt(self.estimate.covariance[3:, 3:].trace())
+        return math.sqrt(self.estimate.turn_variance)
 
     @property
     def conviction(self) -> float:

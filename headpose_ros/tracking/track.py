@@ -51,7 +51,7 @@ class Track:
     def start(self, sighting: Sighting, stamp: float, camera_pose: Pose, method: str) -> None:
         """On a first sighting, or the first after a gap: no motion is known."""
         measured = self._fitter.measure(sighting, stamp, None, method)
-        self._restart(_in_fixed(measured, sighting, camera_pose), stamp)
+        self._restart(_in_fixed(measured, sighting.crop.rotation, *camera_pose), stamp)
         self._report(sighting.confidence, camera_pose)
 
     def predict(self, stamp: float, camera_pose: Pose) -> Estimate:
@@ -63,7 +63,7 @@ class Track:
     ) -> None:
         shape, expected = self.shape, in_child(predicted, ORIGIN, sighting.crop.rotation)
         measured = self._fitter.measure(sighting, stamp, expected, method)
-        fixed = _in_fixed(measured, sighting, camera_pose)
+        fixed = _in_fixed(measured, sighting.crop.rotation, *camera_pose)
         if self.shape is shape:
             # Eased in, so that a better anchor is no jump.
             ease = min((stamp - self.filter.stamp) / ANCHOR_EASING_S, 1.0)
@@ -96,37 +96,43 @@ class Track:
         self.filter, self._anchor = MotionFilter(fixed, stamp), self.shape.anchor
 
     def _report(self, confidence: float, camera_pose: Pose) -> None:
-        anchored = own_step(in_child(self.filter.estimate, *camera_pose), self._anchor, 1.0)
-        self.position, self._covariance = _at_sellion(
-            anchored, self._fitter.overconfidence, FRAME_SIGMA, RANGE_SIGMA_M
+        self.centre, self.position, self._rotation, self._covariance = _reported(
+            self.filter.estimate, *camera_pose, self._anchor, self._fitter.overconfidence
         )
-        self.centre, self._rotation = anchored.centre, anchored.rotation
         self.range_m = math.hypot(*self.centre.tolist())
         self._confidence = confidence
 
 
-def _in_fixed(estimate: Estimate, sighting: Sighting, camera_pose: Pose) -> Estimate:
-    return in_parent(in_parent(estimate, ORIGIN, sighting.crop.rotation), *camera_pose)
+@compiled
+def _in_fixed(
+    estimate: Estimate, view: np.ndarray, position: np.ndarray, rotation: np.ndarray
+) -> Estimate:
+    """From the crop of a camera with this position and rotation."""
+    return in_parent(estimate, position, product(rotation, view, False))
 
 
 @compiled
-def _at_sellion(
-    estimate: Estimate, scale: float, floor: np.ndarray, range_sigma_m: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The sellion's position, and the covariance there, where an unsure turn also shifts it."""
-    arm = turned(estimate.rotation, (-CENTRE_M[0], -CENTRE_M[1], -CENTRE_M[2]))
-    position, lever = estimate.centre.copy(), np.zeros((6, 6))
+def _reported(
+    fixed: Estimate, position: np.ndarray, rotation: np.ndarray, anchor: np.ndarray, scale: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """For that camera: the true head frame's centre, sellion and rotation, and the covariance.
+
+    That is the sellion's, which an unsure turn also shifts.
+    """
+    head = own_step(in_child(fixed, position, rotation), anchor, 1.0)
+    arm = turned(head.rotation, (-CENTRE_M[0], -CENTRE_M[1], -CENTRE_M[2]))
+    sellion, lever = head.centre.copy(), np.zeros((6, 6))
     for i in range(3):
-        position[i] += arm[i]
+        sellion[i] += arm[i]
         lever[i, i] = lever[3 + i, 3 + i] = scale
         swing = cross((1.0 * (i == 0), 1.0 * (i == 1), 1.0 * (i == 2)), arm)
         for j in range(3):
             lever[j, 3 + i] = scale * swing[j]
-    covariance = product(product(lever, estimate.covariance, False), lever, True)
+    covariance = product(product(lever, head.covariance, False), lever, True)
+    squared_range = sellion[0] ** 2 + sellion[1] ** 2 + sellion[2] ** 2
     for i in range(6):
-        covariance[i, i] += floor[i] ** 2
-    squared_range = position[0] ** 2 + position[1] ** 2 + position[2] ** 2
+        covariance[i, i] += FRAME_SIGMA[i] ** 2
     for i in range(3):
         for j in range(3):
-            covariance[i, j] += range_sigma_m**2 * squared_range * position[i] * position[j]
-    return position, covariance
+            covariance[i, j] += RANGE_SIGMA_M**2 * squared_range * sellion[i] * sellion[j]
+    return head.centre, sellion, head.rotation, covariance

@@ -9,8 +9,8 @@ import numpy as np
 from headpose_ros.evaluation.accuracy.scenes import SCENES, Take
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation.filming import COLOUR_CAMERA
+from headpose_ros.tracking import head_model
 from headpose_ros.tracking.head import Head, Pose
-from headpose_ros.tracking.head_model import CENTRE_M
 from headpose_ros.tracking.tracker import HeadTracker
 
 SAME_HEAD_M = 0.15
@@ -34,7 +34,7 @@ class Run:
 
 
 def centre_of(pose: Head | Pose) -> np.ndarray:
-    return pose.position + pose.rotation @ CENTRE_M
+    return head_model.centre_of(pose.position, pose.rotation)
 
 
 def head_at(truth: Pose, heads: list[Head]) -> Head | None:

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from headpose_ros.tracking.angles import Angles, head_angles, head_rotation, quaternion_of
 from headpose_ros.tracking.head import Pose
-from headpose_ros.tracking.head_model import NECK_PIVOT_M
+from headpose_ros.tracking.head_model import neck_of
 from headpose_ros.tracking.settings import Settings
 
 
@@ -16,7 +16,7 @@ class Centre:
 
     def __init__(self, pose: Pose, up_is_known: bool) -> None:
         self.pose = pose
-        self._neck = _neck(pose)
+        self._neck = neck_of(*pose)
         self._axes = pose.rotation
         if up_is_known:  # about the head's own axes, a turn with the chin low would be part roll
             heading = head_angles(pose.rotation, ahead=np.eye(3)).yaw
@@ -48,8 +48,4 @@ class Centre:
 
     def neck_shift(self, pose: Pose) -> np.ndarray:
         """Metres ahead, to the left and up. Unlike the sellion, the neck stays put in a turn."""
-        return (_neck(pose) - self._neck) @ self._axes
-
-
-def _neck(pose: Pose) -> np.ndarray:
-    return pose.position + pose.rotation @ NECK_PIVOT_M
+        return (neck_of(*pose) - self._neck) @ self._axes

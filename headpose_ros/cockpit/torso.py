@@ -8,7 +8,7 @@ import numpy as np
 from headpose_ros.cockpit.torso_points import BELOW_NECK_M, level_axes, torso_points
 from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.head import Head, Pose
-from headpose_ros.tracking.head_model import NECK_PIVOT_M
+from headpose_ros.tracking.head_model import neck_of
 from headpose_ros.tracking.projection import are_in_image, project
 from headpose_ros.tracking.settings import Settings
 from headpose_ros.tracking.up import up_in_view
@@ -38,7 +38,7 @@ def find_torso(
     camera_pose: Pose | None = None,
 ) -> Torso | None:
     """The torso under a head that the tracker found in this depth, if both shoulders show."""
-    neck = head.position + head.rotation @ NECK_PIVOT_M
+    neck = neck_of(*head.pose)
     axes = level_axes(neck, up_in_view(settings, camera_pose))
     points = torso_points(DepthImage.wrap(depth, settings.depth_scale, camera.lens), neck, axes)
     if len(points) < 2 * LEAST_PAIRS:

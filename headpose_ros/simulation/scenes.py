@@ -46,7 +46,7 @@ def random_scene(
 
     It lies up to `spread` radians off the camera's axis, and others stand round it.
     """
-    facing = 0.84 if people else 0.76
+    facing = 0.84 if people else 0.76  # the empty test scenes are fixed with the second
     azimuth = rng.normal(0, 0.42) if rng.random() < facing else rng.uniform(-np.pi, np.pi)
     elevation = float(np.clip(rng.normal(-0.05, 0.28), -1, 1))
     parts, heads, target = [], [], np.zeros(3)

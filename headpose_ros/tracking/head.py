@@ -22,6 +22,9 @@ class Pose(NamedTuple):
         return Pose(axes @ self.position + origin, axes @ self.rotation)
 
 
+STILL_CAMERA = Pose(np.zeros(3), np.eye(3))  # its optical frame is the fixed one
+
+
 @dataclass(frozen=True, eq=False)
 class Head:
     """One head in the depth image's optical frame.

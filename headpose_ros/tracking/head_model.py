@@ -24,6 +24,11 @@ def centre_of(position: np.ndarray, rotation: np.ndarray) -> np.ndarray:
     return position + rotation @ CENTRE_M
 
 
+def neck_of(position: np.ndarray, rotation: np.ndarray) -> np.ndarray:
+    """The pivot of a head with this pose."""
+    return position + rotation @ NECK_PIVOT_M
+
+
 @dataclass(frozen=True)
 class HeadModel:
     """A surface given by its distance from the head's centre along N fixed directions."""

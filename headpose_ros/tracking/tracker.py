@@ -12,7 +12,7 @@ from headpose_ros.tracking.arguments import (
     checked_stamp,
 )
 from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.head import Head, Pose
+from headpose_ros.tracking.head import STILL_CAMERA, Head, Pose
 from headpose_ros.tracking.plausibility import is_taken, is_watched
 from headpose_ros.tracking.roster import Roster
 from headpose_ros.tracking.seat import Seat, with_room_for_passengers
@@ -22,8 +22,6 @@ from headpose_ros.tracking.track import Track
 from headpose_ros.tracking.up import up_in_view
 from headpose_ros.tracking.view import View
 from headpose_ros.tracking.virtual_camera import DepthImage
-
-STILL_CAMERA = Pose(np.zeros(3), np.eye(3))
 
 KEEP_LOGIT = 1.0  # a known head need only convince the pose network
 LONGEST_GAP_S = 0.5

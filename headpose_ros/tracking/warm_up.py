@@ -9,7 +9,7 @@ from headpose_ros.tracking.crop import crop_head
 from headpose_ros.tracking.detector import Detector
 from headpose_ros.tracking.estimate import Estimate
 from headpose_ros.tracking.fusion import fuse
-from headpose_ros.tracking.head import Pose
+from headpose_ros.tracking.head import STILL_CAMERA
 from headpose_ros.tracking.head_model import KEYPOINT_COUNT
 from headpose_ros.tracking.regression import GRID_CELLS
 from headpose_ros.tracking.sighting import Sighter, Sighting
@@ -31,11 +31,8 @@ def warm_up(detector: Detector, sighter: Sighter, basis: ShapeBasis) -> None:
     votes = pnp.gather_votes(np.zeros((3, KEYPOINT_COUNT, GRID_CELLS, GRID_CELLS), np.float32))
     pnp.refine(pose, pnp.consensus(votes), basis.model.keypoints_m, 1.0, 1.0)
 
-    sighting, still = (
-        Sighting(crop_head(image, centre, up), 0.0, pose),
-        Pose(np.zeros(3), np.eye(3)),
-    )
+    sighting = Sighting(crop_head(image, centre, up), 0.0, pose)
     track = Track(basis)
-    track.start(sighting, 0.0, still, "fusion")
-    track.follow(sighting, track.predict(0.1, still), 0.1, still, "fusion")
+    track.start(sighting, 0.0, STILL_CAMERA, "fusion")
+    track.follow(sighting, track.predict(0.1, STILL_CAMERA), 0.1, STILL_CAMERA, "fusion")
     track.shape.learn(fuse(sighting, track.shape, pose, depth_alone=False), pose, 1.0)

@@ -6,9 +6,8 @@ from headpose_ros import Head, HeadTracker, Settings
 from headpose_ros.evaluation.cockpit.centring import MOUNT, NATIVE_CAMERA
 from headpose_ros.simulation import props
 from headpose_ros.tracking.angles import FACING
-from headpose_ros.tracking.head import Pose
+from headpose_ros.tracking.head import STILL_CAMERA, Pose
 from headpose_ros.tracking.seat import Seat
-from headpose_ros.tracking.tracker import STILL_CAMERA
 
 ONE_SEAT = Settings(seat_radius=0.2)
 

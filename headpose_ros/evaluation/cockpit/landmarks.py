@@ -8,11 +8,11 @@ from headpose_ros.simulation.filming import COLOUR_CAMERA, RATE_HZ
 from headpose_ros.tracking import landmark_pose, model_folder
 from headpose_ros.tracking.angles import head_rotation
 from headpose_ros.tracking.estimate import Estimate
+from headpose_ros.tracking.head import STILL_CAMERA
 from headpose_ros.tracking.head_model import CENTRE_M, NECK_PIVOT_M, HeadModel
 from headpose_ros.tracking.personal_landmarks import PersonalLandmarks
 from headpose_ros.tracking.surface import ShapeBasis
 from headpose_ros.tracking.track import Track
-from headpose_ros.tracking.tracker import STILL_CAMERA
 
 NOISE_PX = 1.5
 PERSONAL_M = 0.003  # how far each landmark lies from the generic head's, along each axis

@@ -15,7 +15,7 @@ class _Stop:
 
     def __init__(self) -> None:
         self.requested = False
-        self.starting = True
+        self.starting = False  # until after the imports, which turn an exit into an error
         for number in _SIGNALS:
             signal.signal(number, self._request)
 
@@ -42,6 +42,9 @@ def main() -> int:
     from headpose_ros.node.head_pose_node import HeadPoseNode
     from headpose_ros.node.transport import prepare_process
 
+    stop.starting = True
+    if stop.requested:
+        return 0
     prepare_process()
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)

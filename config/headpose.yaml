@@ -32,6 +32,9 @@
     # set, else in the image's frame. Empty counts angles from facing the camera.
     # centre: []
 
+    # Use the colour or infrared image, whenever there is one, to tell which way a face points.
+    color: true
+
     # Follow a face that has no depth in fallback/image, a colour or infrared image aligned to the
     # depth.
     fallback: false

@@ -7,11 +7,11 @@ import numpy as np
 
 from headpose_ros import Camera
 from headpose_ros.drawing import AXIS_LENGTH_M, draw_axes, draw_text, project, shade_depth
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.simulation.anatomy import load_anatomy
 from headpose_ros.simulation.mesh import Mesh
 from headpose_ros.simulation.renderer import render
 from headpose_ros.tracking.angles import head_rotation
-from headpose_ros.tracking.head import Pose
 
 CAMERA = Camera(fx=760, fy=760, cx=125, cy=150, width=250, height=330)
 TURNS_DEG = {

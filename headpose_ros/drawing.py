@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.head import Head, Pose
-from headpose_ros.tracking.projection import project
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.pose import Pose
+from headpose_ros.geometry.projection import project
+from headpose_ros.tracking.head import Head
 
 AXIS_LENGTH_M = 0.1
 AXIS_COLOURS = ((60, 60, 255), (60, 220, 60), (255, 140, 40))  # BGR; x, y, z as in RViz

@@ -2,8 +2,8 @@
 
 from launch.actions import OpaqueFunction
 
-from headpose_ros.node.camera_launching import SETTINGS, camera_arguments, live_actions
-from headpose_ros.node.launching import node_arguments, node_parameters
+from headpose_ros.node.launching.camera import SETTINGS, camera_arguments, live_actions
+from headpose_ros.node.launching.tracker import node_arguments, node_parameters
 from launch import LaunchDescription
 
 

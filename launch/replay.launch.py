@@ -7,8 +7,8 @@ from ament_index_python.packages import get_package_prefix
 from launch.actions import ExecuteProcess, OpaqueFunction, RegisterEventHandler, Shutdown
 from launch.event_handlers import OnProcessExit
 
-from headpose_ros.node import launching
-from headpose_ros.node.launching import argument
+from headpose_ros.node.launching import tracker as launching
+from headpose_ros.node.launching.tracker import argument
 from launch import LaunchDescription
 
 PLAYER_OPTIONS = {

@@ -41,7 +41,7 @@ def pytest_configure(config):
 @pytest.fixture(scope="session")
 def ros():
     """A node of the tests' own, to publish and subscribe with."""
-    from headpose_ros.node.client import client_node
+    from headpose_ros.node.playback.client import client_node
 
     with client_node("tester") as node:
         yield node

@@ -24,8 +24,8 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from headpose_ros.formats.stamps import stamp_ns
-from headpose_ros.node.client import NODE_COMMAND, running, spin_until
 from headpose_ros.node.messages import header_message, pose_from_message
+from headpose_ros.node.playback.client import NODE_COMMAND, running, spin_until
 
 PATIENCE_S = 180  # only a failing test waits so long, or a first start on a busy machine
 OPTICAL = "optical"

@@ -12,8 +12,8 @@ from headpose_ros.cli import play
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from headpose_ros.geometry.pose import Pose
     from headpose_ros.recordings.frame import Frame
-    from headpose_ros.tracking.head import Pose
 
 _PRINT_EVERY = 10  # frames
 _DRAW_EVERY = 2
@@ -33,9 +33,9 @@ def run(arguments: Namespace) -> int:
     if arguments.output.suffix != ".gif":
         raise ValueError(f"--output must be a .gif file, not {arguments.output}")
 
-    from headpose_ros.node.client import NODE_COMMAND, client_node, running
-    from headpose_ros.node.lock_step import LockStep
-    from headpose_ros.node.player import Player, paced
+    from headpose_ros.node.playback.client import NODE_COMMAND, client_node, running
+    from headpose_ros.node.playback.lock_step import LockStep
+    from headpose_ros.node.playback.player import Player, paced
 
     namespace = f"/demo_{os.getpid()}"
     pictures: list[Image] = []

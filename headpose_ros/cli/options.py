@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from headpose_ros.tracking.settings import DECLARATIONS, Settings
+from headpose_ros.settings import DECLARATIONS, Settings
 
 if TYPE_CHECKING:
     from headpose_ros.recordings.recording import Recording

@@ -45,9 +45,9 @@ def open_source(arguments: Namespace, fixed_frame: str = "") -> "Iterator[Frame]
 def run(arguments: Namespace) -> int:
     first_pass = open_source(arguments, arguments.fixed_frame)
 
-    from headpose_ros.node.client import client_node, spin_until
-    from headpose_ros.node.lock_step import LockStep
-    from headpose_ros.node.player import Player, paced
+    from headpose_ros.node.playback.client import client_node, spin_until
+    from headpose_ros.node.playback.lock_step import LockStep
+    from headpose_ros.node.playback.player import Player, paced
 
     def source() -> "Iterator[Frame]":
         yield from first_pass

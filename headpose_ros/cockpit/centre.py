@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.geometry.pose import Pose
+from headpose_ros.settings import Settings
 from headpose_ros.tracking.angles import Angles, head_angles, head_rotation, quaternion_of
-from headpose_ros.tracking.head import Pose
-from headpose_ros.tracking.head_model import neck_of
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.tracking.shape.head_model import neck_of
 
 
 class Centre:

@@ -5,7 +5,7 @@ import socket
 import struct
 
 from headpose_ros.cockpit.centre import Centre
-from headpose_ros.tracking.head import Pose
+from headpose_ros.geometry.pose import Pose
 
 DATAGRAM = struct.Struct("<6d")
 

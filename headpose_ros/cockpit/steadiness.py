@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from headpose_ros.tracking.head import Pose
+from headpose_ros.geometry.pose import Pose
 
 STEADY_S, STEADY_M, STEADY_RAD = 1.0, 0.02, math.radians(3)
 LONGEST_GAP_S = 0.3

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from headpose_ros.cockpit.torso_points import BELOW_NECK_M, level_axes, torso_points
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.head import Head, Pose
-from headpose_ros.tracking.head_model import neck_of
-from headpose_ros.tracking.projection import are_in_image, project
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.pose import Pose
+from headpose_ros.geometry.projection import are_in_image, project
+from headpose_ros.geometry.virtual_camera import DepthImage
+from headpose_ros.settings import Settings
+from headpose_ros.tracking.head import Head
+from headpose_ros.tracking.shape.head_model import neck_of
 from headpose_ros.tracking.up import up_in_view
-from headpose_ros.tracking.virtual_camera import DepthImage
 
 MOST_ASIDE_RAD = math.radians(55)  # turned further, the body hides its far shoulder
 FARTHEST_CHEST_M = 0.135  # before the neck; what is further is an arm, seen from the side

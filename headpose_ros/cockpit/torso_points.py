@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from headpose_ros.tracking.virtual_camera import DepthImage, look_at, resample
+from headpose_ros.geometry.virtual_camera import DepthImage, look_at, resample
 
 BELOW_NECK_M = (0.08, 0.28)  # from the top of the shoulders to the chest
 REACH_M = 0.32  # from the upright line through the neck

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import FACING, head_angles
-from headpose_ros.tracking.head import Head, Pose
+from headpose_ros.tracking.head import Head
 
 # Gives yaw, pitch and roll, in radians, of a head's rotation in the optical frame.
 AngleConvention = Callable[[np.ndarray], Sequence[float]]

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from headpose_ros.drawing import draw_axes, project, shade_depth
 from headpose_ros.evaluation.scoring import Score, summarise, summary_table
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
-from headpose_ros.tracking.head import Pose
 
 _WORST_FRAMES = 6
 _CLOSE_UP_M = 0.4

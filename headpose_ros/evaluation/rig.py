@@ -14,8 +14,8 @@ from headpose_ros.recordings.labelling import LABELS_SUFFIX, labels_file
 from headpose_ros.recordings.reader import TRUTH_FILE
 from headpose_ros.recordings.recording import in_natural_order
 from headpose_ros.recordings.replay import track_frames
+from headpose_ros.settings import Settings
 from headpose_ros.tracking.angles import head_angles
-from headpose_ros.tracking.settings import Settings
 
 HELD_OUT_SHARE = 0.25
 # Each is a method, and whether every frame is taken alone.

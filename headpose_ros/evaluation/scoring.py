@@ -11,8 +11,9 @@ from scipy.optimize import linear_sum_assignment
 
 from headpose_ros.evaluation.metrics import AngleConvention, Errors, align, pooled, pose_errors
 from headpose_ros.evaluation.truth import TruthFile
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
-from headpose_ros.tracking.head import Head, Pose
+from headpose_ros.tracking.head import Head
 
 _SAME_HEAD_M = 0.3
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from headpose_ros.formats.pose_table import read_poses
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.biwi import is_biwi
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.reader import TRUTH_FILE
 from headpose_ros.recordings.transforms import interpolate
-from headpose_ros.tracking.head import Pose
 
 _SAME_INSTANT_NS = 1_000_000
 _MAX_GAP_NS = 50_000_000  # motion capture has its own clock ticks; a longer gap is a drop-out

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import trange
 
+from headpose_ros.geometry.camera import Camera
 from headpose_ros.recordings.bag_writer import write_bag_with_truth
 from headpose_ros.simulation.clips import demo_clip
 from headpose_ros.simulation.mesh import Mesh
 from headpose_ros.simulation.renderer import render
-from headpose_ros.tracking.camera import Camera
 
 CAMERA = Camera(fx=300, fy=300, cx=159.5, cy=119.5, width=320, height=240)
 

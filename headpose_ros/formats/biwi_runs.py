@@ -4,8 +4,8 @@ import struct
 
 import numpy as np
 
+from headpose_ros.compiled import compiled
 from headpose_ros.formats.depth import check_size
-from headpose_ros.tracking.compiled import compiled
 
 _HEADER = struct.Struct("<ii")  # width, height
 

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from headpose_ros.formats.spreadsheet import open_text
-from headpose_ros.tracking.camera import Camera
+from headpose_ros.geometry.camera import Camera
 
 # RealSense Viewer writes its own names for what the ROS driver calls plumb_bob.
 _PINHOLE_MODELS = ("plumb_bob", "rational_polynomial", "brown conrady", "none", "")

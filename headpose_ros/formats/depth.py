@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from headpose_ros.formats.rvl import decode_rvl
-from headpose_ros.tracking.camera import MAX_IMAGE_SIDE_PX
+from headpose_ros.geometry.camera import MAX_IMAGE_SIDE_PX
 
 ENCODINGS: dict[str, np.dtype] = {
     "16UC1": np.dtype("u2"),

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from headpose_ros.tracking.settings import DECLARATIONS, Settings
+from headpose_ros.settings import DECLARATIONS, Settings
 
 NODE_NAME = "headpose"
 MAX_FILE_BYTES = 1 << 20

@@ -8,8 +8,9 @@ from typing import NamedTuple, TextIO
 
 from headpose_ros.formats.output import whole_or_nothing
 from headpose_ros.formats.stamps import format_stamp
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import Angles, quaternion_of
-from headpose_ros.tracking.head import Head, Pose
+from headpose_ros.tracking.head import Head
 
 POSITION = ("x", "y", "z")
 QUATERNION = ("qx", "qy", "qz", "qw")

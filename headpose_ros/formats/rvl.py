@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from headpose_ros.tracking.compiled import compiled
+from headpose_ros.compiled import compiled
 
 _MAX_NUMBER_BITS = 30  # far more than a run over the largest image needs
 

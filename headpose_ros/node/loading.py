@@ -7,8 +7,8 @@ from collections.abc import Callable
 from numba.core import event
 
 from headpose_ros.formats.rvl import decode_rvl
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.settings import Settings
 from headpose_ros.tracking.tracker import HeadTracker
 
 _UNTIL_CAMERA_INFO = Camera(fx=615, fy=615, cx=319.5, cy=239.5, width=640, height=480)

@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import quaternion_of
-from headpose_ros.tracking.head import Pose
 
 
 def header_message(stamp_ns: int, frame_id: str) -> Header:

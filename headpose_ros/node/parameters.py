@@ -13,8 +13,8 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from headpose_ros.formats.parameters import ROS_SWITCHES
-from headpose_ros.tracking.declaration import Declaration
-from headpose_ros.tracking.settings import DECLARATIONS, Settings
+from headpose_ros.settings import DECLARATIONS, Settings
+from headpose_ros.settings.declaration import Declaration
 
 
 class Parameters:

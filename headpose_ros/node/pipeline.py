@@ -4,16 +4,16 @@ from contextlib import ExitStack
 
 from rclpy.node import Node
 
-from headpose_ros.node.depth_input import DepthInput
-from headpose_ros.node.fixed_frame import FixedFrame
+from headpose_ros.geometry.camera import Camera
 from headpose_ros.node.health import Health
-from headpose_ros.node.image_input import ImageInput
+from headpose_ros.node.inputs.depth_input import DepthInput
+from headpose_ros.node.inputs.fixed_frame import FixedFrame
+from headpose_ros.node.inputs.image_input import ImageInput
 from headpose_ros.node.loading import load_tracker
 from headpose_ros.node.outputs.catalogue import create_outputs
 from headpose_ros.node.outputs.result import Result
 from headpose_ros.recordings.frame import Frame
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.settings import Settings
 
 
 class Pipeline:

@@ -8,10 +8,10 @@ from scipy.spatial.transform import Rotation
 
 from headpose_ros.formats.biwi_runs import decode_runs
 from headpose_ros.formats.calibration import Calibration
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.recording import Recording, in_natural_order
 from headpose_ros.tracking.angles import FACING
-from headpose_ros.tracking.head import Pose
 
 RATE_HZ = 30
 

@@ -10,11 +10,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.formats.pose_csv import PoseRow
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.replay import track_frames
 from headpose_ros.recordings.transforms import interpolate
-from headpose_ros.tracking.head import Head, Pose
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.settings import Settings
+from headpose_ros.tracking.head import Head
 
 LABELS_SUFFIX = ".labels.csv"
 PASSES = 3

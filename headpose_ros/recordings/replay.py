@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from headpose_ros.recordings.frame import Frame
+from headpose_ros.settings import Settings
 from headpose_ros.tracking.head import Head
-from headpose_ros.tracking.settings import Settings
 from headpose_ros.tracking.tracker import HeadTracker
 
 

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from headpose_ros.formats.stamps import stamp_ns
-from headpose_ros.tracking.head import Pose
+from headpose_ros.geometry.pose import Pose
 
 _HISTORY_NS = 10 * 10**9  # as long as tf2's
 _DISORDER_NS = 500_000_000  # how far out of order transforms may come on one clock

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.simulation.mesh import Mesh
 from headpose_ros.simulation.person import Person
 from headpose_ros.simulation.scenes import Scene, seen_from, viewpoint
 from headpose_ros.simulation.shapes import panel
-from headpose_ros.tracking.head import Pose
-from headpose_ros.tracking.head_model import NECK_PIVOT_M
+from headpose_ros.tracking.shape.head_model import NECK_PIVOT_M
 
 Motion = Callable[[float], ArrayLike]  # of seconds
 

@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation import props
 from headpose_ros.simulation.acting import Actor, at_rest, backdrop, facing_camera, staged, swaying
@@ -14,8 +16,6 @@ from headpose_ros.simulation.filming import COLOUR_CAMERA, Clip
 from headpose_ros.simulation.person import random_person
 from headpose_ros.simulation.scenes import Scene
 from headpose_ros.simulation.sensors import SENSORS, Sensor
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.head import Pose
 
 PAN_RAD = np.radians(15)  # each way, which keeps the head in view
 # Each seat's depth behind the first in metres, and its bearing from the camera as y / distance.

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from headpose_ros.geometry.camera import Camera
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation.renderer import render
 from headpose_ros.simulation.scenes import Scene
 from headpose_ros.simulation.sensors import Sensor, to_millimetres
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.head_model import centre_of
+from headpose_ros.tracking.shape.head_model import centre_of
 
 RATE_HZ = 30
 FIRST_STAMP_NS = 10**9  # to TF, a stamp of zero means "the latest"

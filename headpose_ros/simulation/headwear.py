@@ -10,7 +10,7 @@ from headpose_ros.simulation.anatomy import Face
 from headpose_ros.simulation.mesh import Mesh, merge, ripple
 from headpose_ros.simulation.renderer import outer_radii
 from headpose_ros.simulation.shapes import blob, lathe, ring, sphere, tube_triangles
-from headpose_ros.tracking.head_model import CENTRE_M
+from headpose_ros.tracking.shape.head_model import CENTRE_M
 
 RINGS, SECTORS = 22, 36
 DIRECTIONS = sphere(RINGS, SECTORS)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from headpose_ros.tracking.head import Pose
+from headpose_ros.geometry.pose import Pose
 
 
 @dataclass(frozen=True)

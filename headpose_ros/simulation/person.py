@@ -7,12 +7,12 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.simulation.anatomy import Anatomy, Face
 from headpose_ros.simulation.headwear import HEADWEAR, skull_radii
 from headpose_ros.simulation.mesh import Mesh, merge, ripple
 from headpose_ros.simulation.shapes import blob, ring
-from headpose_ros.tracking.head import Pose
-from headpose_ros.tracking.head_model import NECK_PIVOT_M
+from headpose_ros.tracking.shape.head_model import NECK_PIVOT_M
 
 ADULT_HEAD_LENGTH_M = 0.215
 # x and z of a line from the nape to under the chin. Below it the neck follows the head ever less.

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from headpose_ros.geometry.camera import Camera
 from headpose_ros.simulation.mesh import Mesh
 from headpose_ros.simulation.sensors import (
     Ideal,
@@ -16,7 +17,6 @@ from headpose_ros.simulation.sensors import (
     to_millimetres,
 )
 from headpose_ros.simulation.stereo import ActiveStereo
-from headpose_ros.tracking.camera import Camera
 
 
 def random_capture(

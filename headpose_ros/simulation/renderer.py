@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from headpose_ros.compiled import compiled
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.small_matrices import Vector, cross
 from headpose_ros.simulation.mesh import Mesh
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.compiled import compiled
-from headpose_ros.tracking.geometry import Vector, cross
 
 NEAR_M = 0.03
 

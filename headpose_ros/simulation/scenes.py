@@ -6,14 +6,14 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.geometry.pose import Pose
+from headpose_ros.geometry.virtual_camera import look_at
 from headpose_ros.simulation import props
 from headpose_ros.simulation.anatomy import Anatomy
 from headpose_ros.simulation.mesh import Mesh, merge
 from headpose_ros.simulation.person import Person, random_expression
 from headpose_ros.simulation.shapes import blob, panel
-from headpose_ros.tracking.head import Pose
-from headpose_ros.tracking.head_model import centre_of
-from headpose_ros.tracking.virtual_camera import look_at
+from headpose_ros.tracking.shape.head_model import centre_of
 
 UP = np.array([0.0, 0.0, 1.0])
 

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from headpose_ros.geometry.camera import Camera
 from headpose_ros.simulation.mesh import Mesh
 from headpose_ros.simulation.renderer import render
 from headpose_ros.simulation.stereo import ActiveStereo
-from headpose_ros.tracking.camera import Camera
 
 
 class Sensor(Protocol):

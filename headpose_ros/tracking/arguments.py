@@ -5,8 +5,8 @@ from numbers import Real
 
 import numpy as np
 
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.head import Pose
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.pose import Pose
 
 
 def checked_depth(depth: np.ndarray, camera: Camera) -> np.ndarray:

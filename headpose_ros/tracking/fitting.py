@@ -2,12 +2,12 @@
 
 import math
 
-from headpose_ros.tracking.estimate import Estimate, own_step, step_between
+from headpose_ros.tracking.depth.icp import Alignment
+from headpose_ros.tracking.filtering.estimate import Estimate, own_step, step_between
 from headpose_ros.tracking.fusion import fuse, misfit, network_pose
-from headpose_ros.tracking.icp import Alignment
-from headpose_ros.tracking.personal_shape import PersonalShape
+from headpose_ros.tracking.shape.personal_shape import PersonalShape
+from headpose_ros.tracking.shape.surface import ShapeBasis
 from headpose_ros.tracking.sighting import Sighting
-from headpose_ros.tracking.surface import ShapeBasis
 
 # With fewer matched points or more noise than this, ICP only harms, and the network's pose stands.
 LEAST_SUPPORT, MOST_NOISE_M = 100.0, 0.008

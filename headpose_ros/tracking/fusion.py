@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from headpose_ros.tracking import icp
-from headpose_ros.tracking.compiled import compiled
-from headpose_ros.tracking.estimate import Estimate, own_step, step_between
-from headpose_ros.tracking.personal_shape import PersonalShape
+from headpose_ros.compiled import compiled
+from headpose_ros.tracking.depth import icp
+from headpose_ros.tracking.filtering.estimate import Estimate, own_step, step_between
+from headpose_ros.tracking.shape.personal_shape import PersonalShape
 from headpose_ros.tracking.sighting import NO_PRIOR, Sighting
 
 DISAGREEMENT = 14.0  # squared sigmas over six axes

@@ -1,28 +1,11 @@
 """What the tracker reports."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import Angles, head_angles
-
-
-class Pose(NamedTuple):
-    """A frame in its parent: a point maps to `rotation @ point + position`."""
-
-    position: np.ndarray  # (3,), metres
-    rotation: np.ndarray  # (3, 3)
-
-    def placed_by(self, parent: "Pose | None") -> "Pose":
-        """This pose in the frame in which its parent has that one. None leaves it as it is."""
-        if parent is None:
-            return self
-        origin, axes = parent
-        return Pose(axes @ self.position + origin, axes @ self.rotation)
-
-
-STILL_CAMERA = Pose(np.zeros(3), np.eye(3))  # its optical frame is the fixed one
 
 
 @dataclass(frozen=True, eq=False)

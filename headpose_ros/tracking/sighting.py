@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headpose_ros.tracking import pnp
-from headpose_ros.tracking.crop import Crop, crop_head
-from headpose_ros.tracking.estimate import Estimate, step_between
-from headpose_ros.tracking.head_model import CENTRE_M
-from headpose_ros.tracking.regression import PoseRegressor, Reading
-from headpose_ros.tracking.virtual_camera import DepthImage
+from headpose_ros.geometry.virtual_camera import DepthImage
+from headpose_ros.tracking.depth import pnp
+from headpose_ros.tracking.depth.crop import Crop, crop_head
+from headpose_ros.tracking.depth.regression import PoseRegressor, Reading
+from headpose_ros.tracking.filtering.estimate import Estimate, step_between
+from headpose_ros.tracking.shape.head_model import CENTRE_M
 
 WELL_AIMED_M = 0.03
 MOST_AIMS = 3

@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
+from headpose_ros.settings import Settings
 from headpose_ros.tracking import model_folder
-from headpose_ros.tracking.detector import Detector
-from headpose_ros.tracking.fallback import Fallback
-from headpose_ros.tracking.head_model import HeadModel
-from headpose_ros.tracking.roster import Roster
-from headpose_ros.tracking.search import Search
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.tracking.colour.fallback import Fallback
+from headpose_ros.tracking.depth.detector import Detector
+from headpose_ros.tracking.shape.head_model import HeadModel
+from headpose_ros.tracking.shape.surface import ShapeBasis
 from headpose_ros.tracking.sighting import Sighter
-from headpose_ros.tracking.surface import ShapeBasis
+from headpose_ros.tracking.tracks.roster import Roster
+from headpose_ros.tracking.tracks.search import Search
 from headpose_ros.tracking.warm_up import warm_up
 
 

@@ -5,27 +5,29 @@ from functools import partial
 
 import numpy as np
 
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.color_image import ColorImage
+from headpose_ros.geometry.pose import STILL_CAMERA, Pose
+from headpose_ros.geometry.virtual_camera import DepthImage
+from headpose_ros.settings import Settings
 from headpose_ros.tracking.arguments import (
     checked_depth,
     checked_image,
     checked_pose,
     checked_stamp,
 )
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.head import STILL_CAMERA, Head, Pose
-from headpose_ros.tracking.plausibility import is_taken, is_watched
-from headpose_ros.tracking.roster import Roster
-from headpose_ros.tracking.seat import Seat, with_room_for_passengers
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.tracking.clock import Clock, Step
+from headpose_ros.tracking.colour.view import View
+from headpose_ros.tracking.head import Head
 from headpose_ros.tracking.stages import load_stages
-from headpose_ros.tracking.track import Track
+from headpose_ros.tracking.tracks.plausibility import is_taken, is_watched
+from headpose_ros.tracking.tracks.roster import Roster
+from headpose_ros.tracking.tracks.seat import Seat, with_room_for_passengers
+from headpose_ros.tracking.tracks.track import Track
 from headpose_ros.tracking.up import up_in_view
-from headpose_ros.tracking.view import View
-from headpose_ros.tracking.virtual_camera import DepthImage
 
 KEEP_LOGIT = 1.0  # a known head need only convince the pose network
 LONGEST_GAP_S = 0.5
-CLOCK_JITTER_S = 0.02  # a stamp that goes back by more is a new recording
 
 
 class HeadTracker:
@@ -44,7 +46,7 @@ class HeadTracker:
         depth: np.ndarray,
         stamp: float,
         camera_pose: Pose | None = None,
-        image: np.ndarray | None = None,
+        image: np.ndarray | ColorImage | None = None,
     ) -> list[Head]:
         """The heads in this depth image, in its optical frame, the primary one first.
 
@@ -57,18 +59,25 @@ class HeadTracker:
         pixels = DepthImage.wrap(depth, settings.depth_scale, self.camera.lens)
         given = None if camera_pose is None else checked_pose(camera_pose)
         camera, up, view = given or STILL_CAMERA, up_in_view(settings, given), None
-        if image is not None:
-            if not fallback:
-                raise ValueError("an image is of use only with Settings(fallback=True)")
+        if image is not None and fallback:
+            image = image.pixels if isinstance(image, ColorImage) else image
             view = View(pixels, checked_image(image, self.camera), self.camera, camera, up, stamp)
 
-        self._advance(stamp, given is not None)
+        step = self.clock.advance(stamp, depth)
+        if step in (Step.REPEAT, Step.SKIP):
+            return self._heads if step is Step.REPEAT else []
+        if step is Step.RESTART or (given is not None) != self._camera_moves:
+            self._forget()
+        self._advance(self.clock.time_s, given is not None)
         self._follow(pixels, up, camera, view)
         self._search(pixels, up, camera, view)
         self._roster.rank(settings.max_heads)
         tracks = self._roster.in_view
         heads = [fallback.head(t, view) if fallback and view else t.head for t in tracks]
-        return self.seat.occupant(heads, stamp, camera, settings) if settings.seat_radius else heads
+        self._heads: list[Head] = (
+            self.seat.occupant(heads, stamp, camera, settings) if settings.seat_radius else heads
+        )
+        return self._heads
 
     def reconfigure(self, camera: Camera, settings: Settings) -> None:
         """Takes new intrinsics or settings. Heads keep their ids where their tracks still hold."""
@@ -88,6 +97,10 @@ class HeadTracker:
 
     def reset(self) -> None:
         """Forgets every head. Their ids are not used again."""
+        self.clock = Clock()
+        self._forget()
+
+    def _forget(self) -> None:
         self._roster.clear()
         self._hasten_search()
         self.seat = Seat()
@@ -102,9 +115,7 @@ class HeadTracker:
         raise ValueError(f"there is no head {head_id!r}")
 
     def _advance(self, stamp: float, camera_moves: bool) -> None:
-        if stamp < self._stamp - CLOCK_JITTER_S or camera_moves != self._camera_moves:
-            self.reset()
-        elif not 0 < stamp - self._stamp < LONGEST_GAP_S:  # the motion so far tells nothing
+        if not 0 < stamp - self._stamp < LONGEST_GAP_S:  # the motion so far tells nothing
             for track in list(self._roster.in_view):
                 self._roster.lose(track)
             self._hasten_search()

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from headpose_ros.tracking.head import Pose
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.geometry.pose import Pose
+from headpose_ros.settings import Settings
 
 _EDGES = {"top": (0, -1, 0), "bottom": (0, 1, 0), "left": (-1, 0, 0), "right": (1, 0, 0)}
 UP_IN_IMAGE = {edge: np.array(direction, float) for edge, direction in _EDGES.items()}

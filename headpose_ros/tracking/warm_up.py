@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from headpose_ros.tracking import pnp
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.pose import STILL_CAMERA
+from headpose_ros.geometry.virtual_camera import IMAGE_UP, DepthImage
 from headpose_ros.tracking.angles import FACING
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.crop import crop_head
-from headpose_ros.tracking.detector import Detector
-from headpose_ros.tracking.estimate import Estimate
+from headpose_ros.tracking.depth import pnp
+from headpose_ros.tracking.depth.crop import crop_head
+from headpose_ros.tracking.depth.detector import Detector
+from headpose_ros.tracking.depth.regression import GRID_CELLS
+from headpose_ros.tracking.filtering.estimate import Estimate
 from headpose_ros.tracking.fusion import fuse
-from headpose_ros.tracking.head import STILL_CAMERA
-from headpose_ros.tracking.head_model import KEYPOINT_COUNT
-from headpose_ros.tracking.regression import GRID_CELLS
+from headpose_ros.tracking.shape.head_model import KEYPOINT_COUNT
+from headpose_ros.tracking.shape.surface import ShapeBasis
 from headpose_ros.tracking.sighting import Sighter, Sighting
-from headpose_ros.tracking.surface import ShapeBasis
-from headpose_ros.tracking.track import Track
-from headpose_ros.tracking.virtual_camera import IMAGE_UP, DepthImage
+from headpose_ros.tracking.tracks.track import Track
 
 
 def warm_up(detector: Detector, sighter: Sighter, basis: ShapeBasis) -> None:

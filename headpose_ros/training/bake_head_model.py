@@ -10,7 +10,7 @@ from headpose_ros.simulation.headwear import HEADWEAR, skull_radii
 from headpose_ros.simulation.mesh import Mesh, merge
 from headpose_ros.simulation.person import random_expression
 from headpose_ros.simulation.renderer import outer_radii
-from headpose_ros.tracking.head_model import CENTRE_M
+from headpose_ros.tracking.shape.head_model import CENTRE_M
 
 MODE_COUNT = 26
 FACE_SPACING_RAD, SKULL_SPACING_RAD = 0.048, 0.095

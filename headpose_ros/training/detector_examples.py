@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from headpose_ros.tracking.detector import FOCAL_PX
-from headpose_ros.tracking.head_model import HALF_SIZE_M
+from headpose_ros.tracking.depth.detector import FOCAL_PX
+from headpose_ros.tracking.shape.head_model import HALF_SIZE_M
 from headpose_ros.training import inputs
 from headpose_ros.training.device import Batch, chance, constant, exponential, normal, uniform
 from headpose_ros.training.samples import FRAME_SHAPE

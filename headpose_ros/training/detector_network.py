@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, interpolate
 
-from headpose_ros.tracking.detector import CHANNELS, STRIDES_PX
+from headpose_ros.tracking.depth.detector import CHANNELS, STRIDES_PX
 from headpose_ros.training.layers import Conv
 from headpose_ros.training.samples import FRAME_SHAPE
 

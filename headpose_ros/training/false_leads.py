@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
+from headpose_ros.geometry.virtual_camera import IMAGE_UP, DepthImage
 from headpose_ros.simulation.anatomy import Anatomy
 from headpose_ros.simulation.random_sensor import random_capture
 from headpose_ros.simulation.scenes import random_scene
-from headpose_ros.tracking.detector import Detector
-from headpose_ros.tracking.head_model import centre_of
-from headpose_ros.tracking.virtual_camera import IMAGE_UP, DepthImage
+from headpose_ros.tracking.depth.detector import Detector
+from headpose_ros.tracking.shape.head_model import centre_of
 from headpose_ros.training.samples import HEADLESS, casts, cut_patch
 
 LEAST_SCORE = 0.05

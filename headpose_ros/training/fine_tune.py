@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from numpy.random import Generator
 
+from headpose_ros.geometry.virtual_camera import DepthImage
 from headpose_ros.recordings.frame import Frame
+from headpose_ros.settings import Settings
 from headpose_ros.tracking import model_folder
-from headpose_ros.tracking.head_model import HeadModel, centre_of
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.tracking.shape.head_model import HeadModel, centre_of
 from headpose_ros.tracking.up import up_in_view
-from headpose_ros.tracking.virtual_camera import DepthImage
 from headpose_ros.training.draws import drawing, halves, streaming
 from headpose_ros.training.export import export, load_pose_network
 from headpose_ros.training.fit import fit

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import avg_pool2d, grid_sample, normalize, pad
 
-from headpose_ros.tracking import crop, detector
+from headpose_ros.tracking.depth import crop, detector
 from headpose_ros.training.samples import PATCH_M
 
 

@@ -5,8 +5,8 @@ import math
 import torch
 from torch import Tensor
 
-from headpose_ros.tracking.crop import CROP_PX, WINDOW_M
-from headpose_ros.tracking.head_model import CONTROL_POINTS_M
+from headpose_ros.tracking.depth.crop import CROP_PX, WINDOW_M
+from headpose_ros.tracking.shape.head_model import CONTROL_POINTS_M
 from headpose_ros.training import inputs
 from headpose_ros.training.device import (
     DEVICE,

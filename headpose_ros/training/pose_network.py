@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 
-from headpose_ros.tracking import regression as layout
-from headpose_ros.tracking.crop import CHANNELS, INPUT_PX, WINDOW_M
-from headpose_ros.tracking.head_model import KEYPOINT_COUNT
+from headpose_ros.tracking.depth import regression as layout
+from headpose_ros.tracking.depth.crop import CHANNELS, INPUT_PX, WINDOW_M
+from headpose_ros.tracking.shape.head_model import KEYPOINT_COUNT
 from headpose_ros.training.layers import ATTENTION, Conv
 
 

@@ -7,16 +7,16 @@ from itertools import count, islice
 import numpy as np
 from numpy.random import Generator
 
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.pose import Pose
+from headpose_ros.geometry.virtual_camera import IMAGE_UP, DepthImage, look_at, resample
 from headpose_ros.simulation.anatomy import Anatomy
 from headpose_ros.simulation.person import Person, random_person
 from headpose_ros.simulation.random_sensor import random_capture
 from headpose_ros.simulation.scenes import Scene, random_scene, seen_from
 from headpose_ros.simulation.sensors import to_millimetres
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.detector import FOCAL_PX
-from headpose_ros.tracking.head import Pose
-from headpose_ros.tracking.head_model import CENTRE_M, centre_of
-from headpose_ros.tracking.virtual_camera import IMAGE_UP, DepthImage, look_at, resample
+from headpose_ros.tracking.depth.detector import FOCAL_PX
+from headpose_ros.tracking.shape.head_model import CENTRE_M, centre_of
 
 # A patch is wider than a crop, so that each epoch can crop it elsewhere.
 PATCH_M, PATCH_PX = 0.44, 144

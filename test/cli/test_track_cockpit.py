@@ -4,7 +4,7 @@ import pytest
 from headpose_ros.cockpit.centre import Centre
 from headpose_ros.formats.parameters import read_settings
 from headpose_ros.formats.pose_table import read_poses
-from headpose_ros.tracking.head import Pose
+from headpose_ros.geometry.pose import Pose
 
 
 @pytest.fixture

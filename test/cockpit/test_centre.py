@@ -6,9 +6,9 @@ from scipy.spatial.transform import Rotation
 from headpose_ros import Settings
 from headpose_ros.cockpit.centre import Centre
 from headpose_ros.cockpit.steadiness import Steadiness
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import head_rotation
-from headpose_ros.tracking.head import Pose
-from headpose_ros.tracking.head_model import NECK_PIVOT_M
+from headpose_ros.tracking.shape.head_model import NECK_PIVOT_M
 
 
 def random_pose(seed):

@@ -3,11 +3,12 @@ import pytest
 from stage import degrees_apart
 
 from headpose_ros.evaluation.cockpit.landmarks import turning_errors_deg
-from headpose_ros.tracking import landmark_pose, model_folder
+from headpose_ros.tracking import model_folder
 from headpose_ros.tracking.angles import head_rotation
-from headpose_ros.tracking.estimate import Estimate
-from headpose_ros.tracking.head_model import HeadModel
-from headpose_ros.tracking.personal_landmarks import PersonalLandmarks
+from headpose_ros.tracking.colour import landmark_pose
+from headpose_ros.tracking.colour.personal_landmarks import PersonalLandmarks
+from headpose_ros.tracking.filtering.estimate import Estimate
+from headpose_ros.tracking.shape.head_model import HeadModel
 
 GENERIC_M = HeadModel.load(model_folder.SHIPPED / model_folder.HEAD_MODEL).landmarks_m
 

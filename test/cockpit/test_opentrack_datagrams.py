@@ -5,9 +5,9 @@ import pytest
 
 from headpose_ros.cockpit.centre import Centre
 from headpose_ros.cockpit.opentrack import Sender, datagram
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import FACING, head_rotation
-from headpose_ros.tracking.head import Pose
-from headpose_ros.tracking.head_model import NECK_PIVOT_M
+from headpose_ros.tracking.shape.head_model import NECK_PIVOT_M
 
 
 def test_signs_order_and_units():

@@ -4,10 +4,10 @@ from stage import actor, follow, person, shot
 
 from headpose_ros import Head, HeadTracker, Settings
 from headpose_ros.evaluation.cockpit.centring import MOUNT, NATIVE_CAMERA
+from headpose_ros.geometry.pose import STILL_CAMERA, Pose
 from headpose_ros.simulation import props
 from headpose_ros.tracking.angles import FACING
-from headpose_ros.tracking.head import STILL_CAMERA, Pose
-from headpose_ros.tracking.seat import Seat
+from headpose_ros.tracking.tracks.seat import Seat
 
 ONE_SEAT = Settings(seat_radius=0.2)
 

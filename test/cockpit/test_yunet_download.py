@@ -10,7 +10,7 @@ from threading import Thread
 
 import pytest
 
-from headpose_ros.tracking.yunet import HUB_FILE, HUB_REPOSITORY, YuNet
+from headpose_ros.tracking.colour.yunet import HUB_FILE, HUB_REPOSITORY, YuNet
 
 
 class Hub(BaseHTTPRequestHandler):

@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.evaluation.metrics import align, biwi_angles, geodesic_rad, pooled, pose_errors
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import FACING, head_rotation
-from headpose_ros.tracking.head import Pose
 
 
 def pose(yaw=0, pitch=0, roll=0, z=1.0):

@@ -6,9 +6,9 @@ import pytest
 from headpose_ros import Camera, Head
 from headpose_ros.evaluation.scoring import score_frames, summarise
 from headpose_ros.evaluation.truth import TruthFile
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.tracking.angles import FACING, head_angles
-from headpose_ros.tracking.head import Pose
 
 
 def frame_at(milliseconds):

@@ -11,8 +11,8 @@ from headpose_ros import Head
 from headpose_ros.formats.output import whole_or_nothing
 from headpose_ros.formats.pose_csv import PoseRow, PoseWriter
 from headpose_ros.formats.pose_table import read_poses
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import FACING, head_rotation
-from headpose_ros.tracking.head import Pose
 
 # Files that users have stored look like this, so it must always be written and read.
 STORED = """\

@@ -1,6 +1,6 @@
 import pytest
 
-from headpose_ros.tracking.settings import DECLARATIONS
+from headpose_ros.settings import DECLARATIONS
 
 
 @pytest.fixture(scope="session")

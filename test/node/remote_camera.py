@@ -10,7 +10,7 @@ from ros_rig import Remote, Rig, assert_near, compressed_of
 # isort: split
 from sensor_msgs.msg import CompressedImage
 
-from headpose_ros.node.client import client_node
+from headpose_ros.node.playback.client import client_node
 from headpose_ros.simulation.clips import demo_clip
 
 scene = next(demo_clip(sensor="kinect", motion="still"))

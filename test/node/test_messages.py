@@ -4,9 +4,9 @@ from scipy.spatial.transform import Rotation
 
 pytest.importorskip("rclpy", reason="needs ROS 2: source one, or run scripts/test")
 
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.node.messages import pose_from_message, pose_message
 from headpose_ros.node.transport import PROFILE, profile_environment
-from headpose_ros.tracking.head import Pose
 
 
 def test_every_rotation_survives_as_a_unit_quaternion():

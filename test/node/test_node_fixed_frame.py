@@ -10,9 +10,9 @@ from tf2_msgs.msg import TFMessage
 
 from headpose_ros import HeadTracker
 from headpose_ros.formats.stamps import stamp_ns
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.node import messages
 from headpose_ros.simulation.clips import demo_clip
-from headpose_ros.tracking.head import Pose
 
 LEVEL = Pose(np.array([1.0, 2.0, 1.5]), np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]]))
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -9,7 +9,7 @@ from lifecycle_msgs.msg import Transition
 from rcl_interfaces.srv import DescribeParameters
 
 from headpose_ros.formats.pose_table import read_poses
-from headpose_ros.tracking.settings import DECLARATIONS
+from headpose_ros.settings import DECLARATIONS
 
 CONFIG = Path(__file__).parents[2] / "config/headpose.yaml"
 

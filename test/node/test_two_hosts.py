@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from ros_rig import PATIENCE_S
 
-from headpose_ros.node.client import NODE_COMMAND, spin_until
+from headpose_ros.node.playback.client import NODE_COMMAND, spin_until
 
 HERE = Path(__file__).parent
 NETWORK = {"ROS_LOCALHOST_ONLY": "0", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}

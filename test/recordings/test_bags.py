@@ -10,12 +10,12 @@ from scipy.spatial.transform import Rotation
 
 from headpose_ros import Camera
 from headpose_ros.formats.calibration import Calibration
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.bag_writer import tf_message
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.message_types import typestore
 from headpose_ros.recordings.reader import read_recording
 from headpose_ros.recordings.recording import IncompleteRecording
-from headpose_ros.tracking.head import Pose
 
 START_NS, STEP_NS = 1_700_000_000_123_456_789, 33_333_333
 CAMERA = Camera(60, 61, 31.5, 23.5, 64, 48, (0.1, 0.2, 0, 0, 0.3))

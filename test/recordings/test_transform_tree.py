@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.bag_writer import tf_message
 from headpose_ros.recordings.transforms import TransformTree
-from headpose_ros.tracking.head import Pose
 
 SECOND = 10**9
 

@@ -8,7 +8,7 @@ import pytest
 import headpose_ros
 
 PROGRAM = """
-from headpose_ros.tracking.compiled import compiled
+from headpose_ros.compiled import compiled
 
 @compiled
 def double(number):

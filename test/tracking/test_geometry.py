@@ -4,9 +4,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from headpose_ros import Camera
-from headpose_ros.tracking import estimate, geometry
+from headpose_ros.geometry import small_matrices as geometry
+from headpose_ros.geometry.virtual_camera import IMAGE_UP, DepthImage, look_at, resample
 from headpose_ros.tracking.angles import FACING, head_angles, head_rotation
-from headpose_ros.tracking.virtual_camera import IMAGE_UP, DepthImage, look_at, resample
+from headpose_ros.tracking.filtering import estimate
 
 SEEDS = range(20)
 

@@ -1,19 +1,20 @@
 import numpy as np
 import pytest
 
+from headpose_ros.geometry.camera import Camera
 from headpose_ros.simulation.mesh import Mesh
 from headpose_ros.simulation.renderer import render
-from headpose_ros.tracking import icp, model_folder, pnp
+from headpose_ros.tracking import model_folder
 from headpose_ros.tracking.angles import head_rotation
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.crop import Crop
-from headpose_ros.tracking.detector import soft_nms
-from headpose_ros.tracking.estimate import Estimate, step_between, stepped
+from headpose_ros.tracking.depth import icp, pnp
+from headpose_ros.tracking.depth.crop import Crop
+from headpose_ros.tracking.depth.detector import soft_nms
+from headpose_ros.tracking.filtering.estimate import Estimate, step_between, stepped
+from headpose_ros.tracking.filtering.imm import MotionFilter
 from headpose_ros.tracking.fitting import Fitter
-from headpose_ros.tracking.head_model import HeadModel
-from headpose_ros.tracking.motion_filter import MotionFilter
+from headpose_ros.tracking.shape.head_model import HeadModel
+from headpose_ros.tracking.shape.surface import ShapeBasis
 from headpose_ros.tracking.sighting import Sighting
-from headpose_ros.tracking.surface import ShapeBasis
 
 MODEL = HeadModel.load(model_folder.SHIPPED / model_folder.HEAD_MODEL)
 VAGUE = np.diag([0.02] * 3 + [0.2] * 3) ** 2

@@ -13,7 +13,7 @@ from headpose_ros.simulation.clips import demo_clip
 from headpose_ros.simulation.renderer import outer_radii
 from headpose_ros.simulation.shapes import blob
 from headpose_ros.tracking import model_folder
-from headpose_ros.tracking.head_model import CENTRE_M
+from headpose_ros.tracking.shape.head_model import CENTRE_M
 
 
 @pytest.fixture(scope="module")

@@ -7,9 +7,9 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
+from headpose_ros.geometry.virtual_camera import DepthImage  # noqa: E402
 from headpose_ros.simulation.anatomy import load_anatomy  # noqa: E402
 from headpose_ros.tracking import crop, detector  # noqa: E402
-from headpose_ros.tracking.virtual_camera import DepthImage  # noqa: E402
 from headpose_ros.training import inputs, samples  # noqa: E402
 
 

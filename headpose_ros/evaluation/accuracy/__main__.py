@@ -10,8 +10,8 @@ from headpose_ros.evaluation.accuracy.real import RECORDINGS
 from headpose_ros.evaluation.accuracy.runs import Run, film, track, with_median
 from headpose_ros.evaluation.accuracy.scores import Figures, score
 from headpose_ros.evaluation.accuracy.stages import StageScores, false_heads
+from headpose_ros.settings import DECLARATIONS, Settings
 from headpose_ros.simulation.filming import COLOUR_CAMERA
-from headpose_ros.tracking.settings import DECLARATIONS, Settings
 from headpose_ros.tracking.tracker import HeadTracker
 
 SETS = [*RECORDINGS, *scenes.SCENES, "empty"]

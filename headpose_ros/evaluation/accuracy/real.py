@@ -11,9 +11,9 @@ from scipy.spatial.transform import Rotation
 from headpose_ros.evaluation.accuracy.runs import track
 from headpose_ros.evaluation.accuracy.scores import Figures
 from headpose_ros.evaluation.metrics import align, biwi_angles, geodesic_rad, pose_errors
+from headpose_ros.geometry.camera import Camera
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.reader import read_recording
-from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.head import Head
 from headpose_ros.tracking.tracker import HeadTracker
 

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from headpose_ros.evaluation.accuracy.scenes import SCENES, Take
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation.filming import COLOUR_CAMERA
-from headpose_ros.tracking import head_model
-from headpose_ros.tracking.head import Head, Pose
+from headpose_ros.tracking.head import Head
+from headpose_ros.tracking.shape import head_model
 from headpose_ros.tracking.tracker import HeadTracker
 
 SAME_HEAD_M = 0.15

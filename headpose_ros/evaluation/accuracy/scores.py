@@ -10,8 +10,9 @@ from scipy.stats import chi2
 from headpose_ros.evaluation.accuracy import scenes
 from headpose_ros.evaluation.accuracy.runs import Run, centre_of, head_at
 from headpose_ros.evaluation.metrics import align, geodesic_rad, pooled, pose_errors
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.simulation.filming import COLOUR_CAMERA
-from headpose_ros.tracking.head import Head, Pose
+from headpose_ros.tracking.head import Head
 
 Figures = dict[str, float]
 

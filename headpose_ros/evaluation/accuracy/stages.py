@@ -8,14 +8,15 @@ import numpy as np
 from headpose_ros.evaluation.accuracy.real import alone
 from headpose_ros.evaluation.accuracy.runs import SAME_HEAD_M, centre_of
 from headpose_ros.evaluation.accuracy.scores import Figures
+from headpose_ros.geometry.virtual_camera import IMAGE_UP, DepthImage
 from headpose_ros.recordings.frame import Frame
-from headpose_ros.tracking import model_folder, pnp
-from headpose_ros.tracking.crop import crop_head
-from headpose_ros.tracking.detector import Detector
-from headpose_ros.tracking.head_model import LANDMARK_NAMES, HeadModel
-from headpose_ros.tracking.regression import PoseRegressor
+from headpose_ros.tracking import model_folder
+from headpose_ros.tracking.depth import pnp
+from headpose_ros.tracking.depth.crop import crop_head
+from headpose_ros.tracking.depth.detector import Detector
+from headpose_ros.tracking.depth.regression import PoseRegressor
+from headpose_ros.tracking.shape.head_model import LANDMARK_NAMES, HeadModel
 from headpose_ros.tracking.tracker import HeadTracker
-from headpose_ros.tracking.virtual_camera import IMAGE_UP, DepthImage
 
 BANDS_M = (0.5, 0.85, 1.25, 2.0, 2.5, 3.2)
 

@@ -10,13 +10,13 @@ import numpy as np
 from headpose_ros.cockpit.centre import Centre
 from headpose_ros.evaluation.accuracy.scenes import Take
 from headpose_ros.evaluation.accuracy.scores import Figures
+from headpose_ros.geometry.camera import Camera
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation import props
 from headpose_ros.simulation.acting import Actor, backdrop, facing_camera, staged
 from headpose_ros.simulation.filming import RATE_HZ, Clip
 from headpose_ros.simulation.person import Person
 from headpose_ros.simulation.sensors import SENSORS
-from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.tracker import HeadTracker
 
 NATIVE_CAMERA = Camera(fx=425, fy=425, cx=423.5, cy=239.5, width=848, height=480)  # a D435's

@@ -14,18 +14,19 @@ from scipy.stats import chi2
 from headpose_ros.evaluation.accuracy.scenes import Take
 from headpose_ros.evaluation.accuracy.scores import Figures
 from headpose_ros.evaluation.metrics import geodesic_rad
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.reader import read_recording
+from headpose_ros.settings import Settings
 from headpose_ros.simulation.acting import Actor, backdrop, facing_camera, staged, swaying
 from headpose_ros.simulation.filming import COLOUR_CAMERA, RATE_HZ, Clip
 from headpose_ros.simulation.renderer import render
 from headpose_ros.simulation.scenes import Scene
 from headpose_ros.simulation.sensors import SENSORS
-from headpose_ros.tracking.camera import Camera
-from headpose_ros.tracking.head import Head, Pose
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.tracking.colour.yunet import HUB_FILE
+from headpose_ros.tracking.head import Head
 from headpose_ros.tracking.tracker import HeadTracker
-from headpose_ros.tracking.yunet import HUB_FILE
 
 SHIFT_PX, ROLL_DEG, MOVING_FRAMES = (40, 20), 20, 20
 

@@ -3,16 +3,17 @@
 import numpy as np
 
 from headpose_ros.evaluation.metrics import geodesic_rad
+from headpose_ros.geometry.pose import STILL_CAMERA
 from headpose_ros.simulation.acting import swaying
 from headpose_ros.simulation.filming import COLOUR_CAMERA, RATE_HZ
-from headpose_ros.tracking import landmark_pose, model_folder
+from headpose_ros.tracking import model_folder
 from headpose_ros.tracking.angles import head_rotation
-from headpose_ros.tracking.estimate import Estimate
-from headpose_ros.tracking.head import STILL_CAMERA
-from headpose_ros.tracking.head_model import CENTRE_M, NECK_PIVOT_M, HeadModel
-from headpose_ros.tracking.personal_landmarks import PersonalLandmarks
-from headpose_ros.tracking.surface import ShapeBasis
-from headpose_ros.tracking.track import Track
+from headpose_ros.tracking.colour import landmark_pose
+from headpose_ros.tracking.colour.personal_landmarks import PersonalLandmarks
+from headpose_ros.tracking.filtering.estimate import Estimate
+from headpose_ros.tracking.shape.head_model import CENTRE_M, NECK_PIVOT_M, HeadModel
+from headpose_ros.tracking.shape.surface import ShapeBasis
+from headpose_ros.tracking.tracks.track import Track
 
 NOISE_PX = 1.5
 PERSONAL_M = 0.003  # how far each landmark lies from the generic head's, along each axis

@@ -15,6 +15,7 @@ from headpose_ros.evaluation.metrics import geodesic_rad
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.reader import read_recording
 from headpose_ros.recordings.replay import track_frames
+from headpose_ros.settings import Settings
 from headpose_ros.simulation import props
 from headpose_ros.simulation.acting import Actor, backdrop, facing_camera, staged, swaying
 from headpose_ros.simulation.anatomy import load_anatomy
@@ -22,7 +23,6 @@ from headpose_ros.simulation.filming import Clip
 from headpose_ros.simulation.person import random_person
 from headpose_ros.simulation.sensors import SENSORS
 from headpose_ros.tracking.angles import head_angles
-from headpose_ros.tracking.settings import Settings
 
 # Each is the camera's least and greatest bearing from the chest in degrees, a seat, and arms down.
 SETS = {

@@ -7,9 +7,9 @@ from itertools import count, cycle, islice
 
 import numpy as np
 
+from headpose_ros.geometry.camera import Camera
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation.filming import RATE_HZ
-from headpose_ros.tracking.camera import Camera
 from headpose_ros.tracking.tracker import HeadTracker
 
 _FRAMES_TO_FIND = 6  # a second, third and fourth head may wait for the next search

@@ -16,7 +16,7 @@ from headpose_ros.node.outputs.result import Result
 from headpose_ros.node.outputs.ros4hri import Ros4Hri
 from headpose_ros.node.outputs.tf_frames import TfFrames
 from headpose_ros.node.outputs.torso import TorsoFrame
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.settings import Settings
 from headpose_ros.tracking.tracker import HeadTracker
 
 

@@ -10,11 +10,12 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from headpose_ros.cockpit.centre import Centre
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.node.health import Health
 from headpose_ros.node.outputs.result import Result
 from headpose_ros.node.outputs.topic import Topic
-from headpose_ros.tracking.head import Head, Pose
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.settings import Settings
+from headpose_ros.tracking.head import Head
 
 _AVERAGE_S = 0.25
 _PRESENT_FOR_S = 1.0  # by the wall clock: after this the camera has stopped

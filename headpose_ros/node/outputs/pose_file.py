@@ -6,7 +6,7 @@ from pathlib import Path
 from headpose_ros.cockpit.centre import Centre
 from headpose_ros.formats.pose_csv import PoseRow, pose_file
 from headpose_ros.node.outputs.result import Result
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.settings import Settings
 
 
 class PoseFile:

@@ -6,10 +6,11 @@ from functools import cached_property
 from geometry_msgs.msg import Pose as PoseMessage
 from std_msgs.msg import Header
 
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.node.messages import header_message, pose_message
 from headpose_ros.recordings.frame import Frame
-from headpose_ros.tracking.head import Head, Pose
-from headpose_ros.tracking.settings import Settings
+from headpose_ros.settings import Settings
+from headpose_ros.tracking.head import Head
 
 
 @dataclass

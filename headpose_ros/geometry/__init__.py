@@ -1,0 +1,1 @@
+"""Poses, cameras and small matrices. Nothing here knows of heads."""

@@ -1,0 +1,1 @@
+"""Clients of the node, which play recordings to it and time it."""

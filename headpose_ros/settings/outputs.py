@@ -1,0 +1,51 @@
+"""What the node publishes and saves, and how it starts."""
+
+import re
+from dataclasses import dataclass
+
+from headpose_ros.settings.declaration import Declared, Form, setting
+
+
+def _is_address(text: str) -> bool:
+    parts = re.fullmatch(r"(?:[\w.-]+|\[[\w:.%]+\]):([0-9]{1,5})", text)
+    return parts is not None and 0 < int(parts[1]) < 65536
+
+
+@dataclass(frozen=True)
+class OutputSettings(Declared):
+    frame_prefix: str = setting(
+        "",
+        "Keeps the TF frames and ids of two nodes apart: left gives left/head. "
+        "Empty takes the node's namespace.",
+        node_only=True,
+    )
+    ros4hri: bool = setting(
+        False,
+        "Also publish REP-155's face and gaze frames and /humans/faces/tracked. Needs hri_msgs.",
+        node_only=True,
+        read_at_configure=True,
+    )
+    torso: bool = setting(
+        False,
+        "Also publish the primary head's torso, as a TF frame and a box among the markers.",
+        node_only=True,
+    )
+    opentrack_address: str = setting(
+        "",
+        "Also send each centred pose to opentrack at this host:port, such as 127.0.0.1:4242. "
+        "Empty sends nothing.",
+        node_only=True,
+        read_at_configure=True,
+        parameter="opentrack.address",
+        form=Form(_is_address, "host:port, such as 127.0.0.1:4242"),
+    )
+    pose_file: str = setting(
+        "",
+        "Also save the poses to this CSV file, which is written or replaced when the node is "
+        "cleaned up or ends. Empty saves nothing.",
+        node_only=True,
+        read_at_configure=True,
+    )
+    autostart: bool = setting(
+        True, "Configure and activate at start, with no lifecycle manager.", node_only=True
+    )

@@ -1,0 +1,82 @@
+"""The settings that the tracker reads."""
+
+import math
+from dataclasses import dataclass
+
+from headpose_ros.settings.declaration import Declared, Form, setting
+
+
+def _is_box(box: tuple[float, ...]) -> bool:
+    return len(box) == 6 and all(box[axis] < box[axis + 3] for axis in range(3))
+
+
+def _is_pose(numbers: tuple[float, ...]) -> bool:
+    return len(numbers) == 7 and abs(math.hypot(*numbers[3:]) - 1) < 0.02
+
+
+@dataclass(frozen=True)
+class TrackerSettings(Declared):
+    method: str = setting(
+        "fusion",
+        "Which route gives the pose. The others are there to be scored against fusion.",
+        choices=("fusion", "regression", "pnp", "icp"),
+    )
+    up: str = setting(
+        "top",
+        "The edge of the image that is up. With fixed_frame, up comes from TF instead.",
+        choices=("top", "bottom", "left", "right"),
+    )
+    max_heads: int = setting(4, "The most heads to track at once.", limits=(1, 16))
+    depth_scale: float = setting(
+        0.001,
+        "Metres per unit of 16-bit depth. Floating-point depth is always in metres.",
+        limits=(1e-6, 0.1),
+    )
+    watch_box: tuple[float, ...] = setting(
+        (),
+        "Only heads in this box are tracked: xmin, ymin, zmin, xmax, ymax, zmax in metres, in "
+        "fixed_frame if that is set, else in the image's frame. Empty watches everywhere.",
+        form=Form(_is_box, "xmin, ymin, zmin, xmax, ymax, zmax, each minimum below its maximum"),
+    )
+    seat_radius: float = setting(
+        0.0,
+        "Report one head only: the one that is found within this many metres of the seat. "
+        "0 reports every head.",
+        limits=(0.0, 1.0),
+    )
+    seat_distance: float = setting(
+        0.7,
+        "Metres from the camera, along its axis, to the face in the seat. With centre set, the "
+        "seat is there instead.",
+        limits=(0.2, 3.0),
+    )
+    centre: tuple[float, ...] = setting(
+        (),
+        "Straight ahead, as ~/recenter gives it: x, y, z, qx, qy, qz, qw, in fixed_frame if that "
+        "is set, else in the image's frame. Empty counts angles from facing the camera.",
+        form=Form(_is_pose, "x, y, z and a unit quaternion, as ~/recenter gives them"),
+    )
+    color: bool = setting(
+        True,
+        "Use the colour or infrared image, whenever there is one, to tell which way a face points.",
+        read_at_configure=True,
+    )
+    fallback: bool = setting(
+        False,
+        "Follow a face that has no depth in fallback/image, a colour or infrared image aligned to "
+        "the depth.",
+        read_at_configure=True,
+    )
+    fallback_model: str = setting(
+        "",
+        "YuNet's ONNX file, for fallback. Empty fetches it from the Hugging Face hub, once.",
+        read_at_configure=True,
+    )
+    model_folder: str = setting(
+        "", "A folder of fine-tuned models. Empty takes the shipped ones.", read_at_configure=True
+    )
+    fixed_frame: str = setting(
+        "",
+        "A TF frame whose z is up, to track and publish in when the camera moves or is tilted. "
+        "Empty uses the image's frame.",
+    )

@@ -1,0 +1,1 @@
+"""The measurements that come from a colour or infrared image."""

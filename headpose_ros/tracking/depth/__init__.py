@@ -1,0 +1,1 @@
+"""The measurements that come from depth: detector, crop, regression, PnP and ICP."""

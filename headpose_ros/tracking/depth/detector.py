@@ -1,0 +1,125 @@
+"""Detect: proposes head centres in a whole frame, for the pose network to verify."""
+
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from headpose_ros.compiled import compiled
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.virtual_camera import DepthImage, look_at, resample
+from headpose_ros.tracking.network import Network
+
+FOCAL_PX = 110.0  # every camera is resampled to this: a head is 8 px tall at 3 m, 97 px at 0.25 m
+STRIDES_PX = (4, 8, 16)
+CHANNELS = 4
+NEAR_SOFTENING_M = 0.1
+BACKGROUND_GAP_M = 0.5
+HALF_SLOPE = 6 / FOCAL_PX  # the rise over two pixels, for each metre away, that reads as half
+WIDEST_VIEW = 2.0  # x / z, which is 63° from the axis
+HEAD_BOX_M = 0.2  # the geometric mean of a head's width and height
+SURFACE_TO_CENTRE_M = 0.07
+LEAST_SCORE = 0.2
+SOFT_NMS_SIGMA = 0.1
+OPTICAL_AXIS = np.array([0.0, 0.0, 1.0])
+
+
+class Proposal(NamedTuple):
+    centre: np.ndarray  # in the optical frame
+    logit: float  # that this is a head
+
+
+class Detector:
+    def __init__(self, path: Path, least_score: float = LEAST_SCORE) -> None:
+        self._network, self._least = Network(path), least_score
+
+    def propose(self, image: DepthImage, camera: Camera, up: np.ndarray) -> list[Proposal]:
+        """The likeliest first."""
+        upright = look_at(OPTICAL_AXIS, up)
+        depth = resample(*image, upright, FOCAL_PX, *_view_shape(camera, upright))
+        levels = zip(self._network(describe(depth)), STRIDES_PX, strict=True)
+        boxes = [box for output, stride in levels for box in _boxes(output[0], stride, self._least)]
+        centres = ((_centre(depth, box), box[4]) for box in soft_nms(np.array(boxes), self._least))
+        return [
+            Proposal(upright @ centre, math.log(score / (1.001 - score)))
+            for centre, score in centres
+            if centre is not None
+        ]
+
+
+def _view_shape(camera: Camera, upright: np.ndarray) -> tuple[int, int]:
+    """Rows and columns that hold the whole turned image, in multiples of the largest stride."""
+    half_width = max(camera.cx, camera.width - camera.cx) / camera.fx
+    half_height = max(camera.cy, camera.height - camera.cy) / camera.fy
+    halves = (np.array([half_width, half_height]) @ np.abs(upright[:2, :2])).clip(0, WIDEST_VIEW)
+    columns, rows = np.ceil(2 * halves * FOCAL_PX / STRIDES_PX[-1] - 0.25).clip(1) * STRIDES_PX[-1]
+    return int(rows), int(columns)
+
+
+@compiled
+def describe(depth: np.ndarray) -> np.ndarray:
+    """The detector's input: nearness, where there is any, and the surface's slopes."""
+    f = np.float32
+    rows, columns = depth.shape
+    channels = np.zeros((1, CHANNELS, rows, columns), np.float32)
+    for row in range(1, rows - 1):
+        for column in range(1, columns - 1):
+            z = depth[row, column]
+            if z > 0:
+                channels[0, 0, row, column] = f(1) / np.sqrt(z + f(NEAR_SOFTENING_M))
+                channels[0, 1, row, column] = 1
+                left, right = depth[row, column - 1], depth[row, column + 1]
+                channels[0, 2, row, column] = _slope(left, z, right)
+                channels[0, 3, row, column] = _slope(
+                    depth[row - 1, column], z, depth[row + 1, column]
+                )
+    return channels
+
+
+@compiled
+def _slope(before: np.float32, here: np.float32, after: np.float32) -> np.float32:
+    """Squashed, with a missing neighbour taken for background."""
+    background = here + np.float32(BACKGROUND_GAP_M)
+    rise = (after if after > 0 else background) - (before if before > 0 else background)
+    return np.float32(2) * rise / (abs(rise) + here * np.float32(HALF_SLOPE))
+
+
+def _boxes(output: np.ndarray, stride_px: int, least_score: float) -> np.ndarray:
+    """Rows of centre x, y, width, height and score, for the cells that score well enough."""
+    rows, columns = np.nonzero(output[0] > math.log(least_score / (1 - least_score)))
+    if not len(rows):  # the usual case, and worth a short cut
+        return np.empty((0, 5))
+    logit, x, y, log_width, log_height = output[:, rows, columns].astype(float)
+    cells = [columns + 0.5 + x, rows + 0.5 + y, 3 * np.exp(log_width), 3 * np.exp(log_height)]
+    return np.array([*(stride_px * part for part in cells), 1 / (1 + np.exp(-logit))]).T
+
+
+def soft_nms(
+    boxes: np.ndarray, least_score: float = LEAST_SCORE, most: int = 32
+) -> list[list[float]]:
+    """Lowers the scores of overlapping boxes, so that a head half behind another survives."""
+    kept: list[list[float]] = []
+    while len(boxes) and len(kept) < most:
+        best = boxes[boxes[:, 4].argmax()].copy()
+        kept.append(best.tolist())
+        reach = (boxes[:, 2:4] + best[2:4]) / 2 - np.abs(boxes[:, :2] - best[:2])
+        shared = reach.clip(0, np.minimum(boxes[:, 2:4], best[2:4])).prod(1)
+        overlap = shared / (boxes[:, 2:4].prod(1) + best[2] * best[3] - shared)
+        boxes[:, 4] *= np.exp(-(overlap**2) / SOFT_NMS_SIGMA)
+        boxes = boxes[boxes[:, 4] > least_score]
+    return kept
+
+
+def _centre(depth: np.ndarray, box: list[float]) -> np.ndarray | None:
+    """The box's size gives a rough range, which picks the head's pixels from what else is there."""
+    x, y, width, height, _ = box
+    rough_m = FOCAL_PX * HEAD_BOX_M / math.sqrt(width * height) - SURFACE_TO_CENTRE_M
+    top, bottom = (max(round(y + side * 0.3 * height), 0) for side in (-1, 1))
+    left, right = (max(round(x + side * 0.3 * width), 0) for side in (-1, 1))
+    inside = depth[top:bottom, left:right]
+    plausible = np.sort(inside[(inside > 0.65 * rough_m) & (inside < 1.45 * rough_m)])
+    if not plausible.size:
+        return None
+    ray = np.array([x - depth.shape[1] / 2, y - depth.shape[0] / 2, FOCAL_PX]) / FOCAL_PX
+    return ray * (plausible[len(plausible) // 2] + SURFACE_TO_CENTRE_M / math.hypot(*ray))

@@ -1,0 +1,62 @@
+"""Regress: the pose network's reading of one crop, in the frame of the crop's virtual camera."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from headpose_ros.compiled import compiled
+from headpose_ros.geometry.small_matrices import add, cross, unit
+from headpose_ros.tracking.depth.crop import Crop, normalise
+from headpose_ros.tracking.filtering.estimate import Estimate
+from headpose_ros.tracking.network import Network
+
+# The network's summary. Its offset is the head's centre from the crop's, in OFFSET_UNIT_M; its axes
+# are the head's x and z; its spreads are the logs of the mean absolute errors that it expects.
+PRESENCE, OFFSET, FORWARD, UPWARD, SPREAD, SUMMARY_SIZE = 0, 1, 4, 7, 10, 16
+OFFSET_UNIT_M = 0.05
+SPREAD_UNITS = (0.01, 0.01, 0.01, 0.1, 0.1, 0.1)  # metres along, then radians about, x, y and z
+
+# Each cell of a grid votes for each keypoint: x and y from the cell, in VOTE_UNIT_M on the plane
+# through the crop's centre, and the logit of exp(-(the vote's error) / VOTE_FALLOFF_M).
+GRID_CELLS = 8
+VOTE_UNIT_M = 0.1
+VOTE_FALLOFF_M = 0.015
+
+MEAN_ERROR_TO_SIGMA = 1.35  # between a normal distribution's 1.25 and a Laplace one's 1.41
+
+
+class Reading(NamedTuple):
+    presence: float  # the logit that this is a head
+    estimate: Estimate
+    votes: np.ndarray  # (3, keypoint, row, column)
+
+
+class PoseRegressor:
+    def __init__(self, path: Path) -> None:
+        self._network = Network(path)
+
+    def read(self, crop: Crop) -> Reading:
+        summary, votes = self._network(normalise(crop.depth, crop.range_m))
+        grid = votes.reshape(3, -1, GRID_CELLS, GRID_CELLS)
+        return Reading(float(summary[0, PRESENCE]), _decode(summary[0], crop.range_m), grid)
+
+
+@compiled
+def _decode(summary: np.ndarray, range_m: float) -> Estimate:
+    centre, rotation, covariance = np.empty(3), np.empty((3, 3)), np.zeros((6, 6))
+    forward = unit((summary[FORWARD] * 1.0, summary[FORWARD + 1] * 1.0, summary[FORWARD + 2] * 1.0))
+    upward = unit((summary[UPWARD] * 1.0, summary[UPWARD + 1] * 1.0, summary[UPWARD + 2] * 1.0))
+    # The rotation nearest to both axes, favouring neither.
+    between, apart = unit(add(forward, upward, 1.0)), unit(add(forward, upward, -1.0))
+    x, z = unit(add(between, apart, 1.0)), unit(add(between, apart, -1.0))
+    y = cross(z, x)
+    for i in range(3):
+        centre[i] = summary[OFFSET + i] * OFFSET_UNIT_M
+        rotation[i, 0], rotation[i, 1], rotation[i, 2] = x[i], y[i], z[i]
+    centre[2] += range_m
+    for i in range(6):
+        covariance[i, i] = (
+            MEAN_ERROR_TO_SIGMA * SPREAD_UNITS[i] * np.exp(summary[SPREAD + i])
+        ) ** 2
+    return Estimate(centre, rotation, covariance)

@@ -1,0 +1,1 @@
+"""Measurements, and how they are gated, fused and filtered."""

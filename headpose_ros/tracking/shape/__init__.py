@@ -1,0 +1,1 @@
+"""The generic head, and what is learned of each person's own."""

@@ -1,0 +1,1 @@
+"""Who is who: tracks, their scores, association and the search for newcomers."""

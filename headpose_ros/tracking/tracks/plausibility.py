@@ -1,0 +1,34 @@
+"""Where a head can be, given the other heads and the space that is watched."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from headpose_ros.geometry.pose import Pose
+
+ONE_HEAD_M = 0.14  # no two centres are nearer each other
+BODY_RADIUS_M, BODY_SPAN_M = 0.4, (0.2, 1.8)  # round and below a head's centre
+
+
+def is_taken(centre: np.ndarray, others: Iterable[np.ndarray]) -> bool:
+    return any(math.dist(centre, other) < ONE_HEAD_M for other in others)
+
+
+def is_on_a_body(centre: np.ndarray, others: Iterable[np.ndarray], up: np.ndarray) -> bool:
+    """Below another head, where it is far likelier a hand or a knee than a child on a lap."""
+    for other in others:
+        below_m = float((other - centre) @ up)
+        aside_m = math.dist(centre + below_m * up, other)
+        if BODY_SPAN_M[0] < below_m < BODY_SPAN_M[1] and aside_m < BODY_RADIUS_M + 0.2 * below_m:
+            return True
+    return False
+
+
+def is_watched(
+    point: np.ndarray, camera_pose: Pose, box: tuple[float, ...], slack_m: float = 0
+) -> bool:
+    if not box:
+        return True
+    place = (camera_pose.position + camera_pose.rotation @ point).tolist()
+    return all(box[i] - slack_m <= place[i] <= box[3 + i] + slack_m for i in range(3))

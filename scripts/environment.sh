@@ -3,17 +3,19 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
 
-# Builds a message that the ROS 2 wheels lack into .venv. Usage: build_message PACKAGE MESSAGE
-build_message() {
-  [[ -e $venv/share/$1/ready ]] && return
-  echo "Building $1/$2 ..." >&2
+# Builds the messages in scripts/interfaces/PACKAGE, which the ROS 2 wheels lack, into .venv.
+# Usage: build_messages PACKAGE
+build_messages() {
+  cat "$root/scripts/interfaces/$1"/*.msg | cmp -s - "$venv/share/$1/ready" && return
+  echo "Building $1 ..." >&2
   local work
   work=$(mktemp -d)
   cp -r "$root/scripts/interfaces" "$work/source"
+  mv "$work/source/$1" "$work/source/msg"
   sed "s/@PACKAGE@/$1/" "$work/source/package.xml.in" >"$work/source/package.xml"
   if ! (
     export AMENT_PREFIX_PATH=$venv
-    cmake -S "$work/source" -B "$work/build" -DPACKAGE="$1" -DMESSAGE="$2" -DBUILD_TESTING=OFF \
+    cmake -S "$work/source" -B "$work/build" -DPACKAGE="$1" -DBUILD_TESTING=OFF \
       -DCMAKE_PREFIX_PATH="$venv" -DCMAKE_INSTALL_PREFIX="$venv" \
       -DPython3_EXECUTABLE="$venv/bin/python3" &&
       cmake --build "$work/build" --parallel "$(nproc)" --target install
@@ -22,7 +24,7 @@ build_message() {
     return 1
   fi
   rm -r "$work"
-  touch "$venv/share/$1/ready"
+  cat "$root/scripts/interfaces/$1"/*.msg >"$venv/share/$1/ready"
 }
 
 if [[ -z ${ROS_DISTRO:-} ]]; then
@@ -33,7 +35,7 @@ if [[ -z ${ROS_DISTRO:-} ]]; then
     cp "$root/setup.cfg" "$venv/installed-setup.cfg"
   fi
   export PATH=$venv/bin:$PATH
-  build_message tf2_msgs TFMessage || exit
+  build_messages tf2_msgs && build_messages vision_msgs || exit
 else
   export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
   if ! python3 -c 'import cv2, numba, onnxruntime, rosbags, tqdm' 2>/dev/null; then

@@ -1,4 +1,4 @@
-# Builds one message, MESSAGE, as the package PACKAGE, for the ROS 2 wheels that lack it.
+# Builds the messages in msg/ as the package PACKAGE, for the ROS 2 wheels that lack it.
 cmake_minimum_required(VERSION 3.20)
 project(${PACKAGE})
 
@@ -12,5 +12,6 @@ foreach(dependency geometry_msgs std_msgs builtin_interfaces)
     PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
 endforeach()
 
-rosidl_generate_interfaces(${PACKAGE} msg/${MESSAGE}.msg DEPENDENCIES geometry_msgs std_msgs)
+file(GLOB messages RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} msg/*.msg)
+rosidl_generate_interfaces(${PACKAGE} ${messages} DEPENDENCIES geometry_msgs std_msgs)
 ament_package()

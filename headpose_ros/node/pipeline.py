@@ -51,12 +51,14 @@ class Pipeline:
         """Unsubscribe. The next frame starts new tracks."""
         while self._inputs:
             self._inputs.pop().close()
+        self._outputs.stop()
         self._source = self._images = None
 
     def tick(self) -> None:
         """Do what no message prompts: follow the publishers, and give up on what is late."""
         for source in self._inputs:
             source.tick()
+        self._outputs.tick()
 
     def _process(self, frame: Frame) -> None:
         if self._source != (frame.camera, frame.frame_id):
@@ -67,6 +69,5 @@ class Pipeline:
         image = self._images.image_for(frame) if self._images else None
         heads = self._tracker.update(frame.depth, frame.stamp, frame.camera_pose, image)
         result = Result(frame, heads, self._settings)
-        for output in self._outputs:
-            output.publish(result)
+        self._outputs.publish(result)
         self._health.answer(frame.stamp_ns, heads, self._tracker.seat.nearest_m)

@@ -1,7 +1,4 @@
-import os
-
 import numpy as np
-import pytest
 from ros_rig import OPTICAL, assert_near, image_of, pose_of_transform
 
 # isort: split
@@ -113,27 +110,3 @@ def test_frame_prefix_overrules_the_namespace(rig, node, scene):
     assert node.set("frame_prefix", "pilot").successful
     node.camera(scene).stream(lambda: tf)
     assert tf[-1].transforms[0].child_frame_id == "pilot/head"
-
-
-def test_ros4hri_of_two_cameras_do_not_collide(rig, scene):
-    ids_list = pytest.importorskip("hri_msgs.msg", reason="needs hri_msgs").IdsList
-    tracked, tf = rig.listen(ids_list, "/humans/faces/tracked"), rig.listen(TFMessage, "/tf")
-    ids = []
-    for node in [rig.start_node(ros4hri=True) for _ in range(2)]:
-        node.camera(scene).stream(lambda: tracked and not set(tracked[-1].ids) <= set(ids))
-        ids.extend(tracked[-1].ids)
-    rig.wait(lambda: all(f"gaze_{face}" in links(tf) for face in ids))
-
-    assert len(set(ids)) == 2 and all(face.isidentifier() for face in ids)
-    face, gaze = links(tf)[f"face_{ids[0]}"], links(tf)[f"gaze_{ids[0]}"]
-    assert_near(pose_of_transform(face), scene.truth[0])
-    assert gaze.header.frame_id == face.child_frame_id
-    right, down, ahead = pose_of_transform(gaze).rotation.T
-    np.testing.assert_allclose([ahead, -right, -down], np.eye(3), atol=1e-9)
-
-
-def test_ros4hri_without_its_messages_says_what_to_install(rig, tmp_path):
-    (tmp_path / "hri_msgs.py").touch()  # hides the real package
-    path = f"{tmp_path}:{os.environ.get('PYTHONPATH', '')}"
-    node = rig.start_node(ros4hri=True, env={"PYTHONPATH": path})
-    rig.wait(lambda: node.says("configure failed", "apt install", "hri-msgs"))

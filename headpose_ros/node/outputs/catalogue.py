@@ -1,18 +1,17 @@
 """The outputs that a node with given settings has."""
 
 from contextlib import ExitStack
-from typing import Protocol
 
 from rclpy.node import Node
 
 from headpose_ros.node.health import Health
 from headpose_ros.node.outputs.centring import Centring
 from headpose_ros.node.outputs.debug_image import DebugImage
+from headpose_ros.node.outputs.group import Output, Outputs
 from headpose_ros.node.outputs.markers import Markers
 from headpose_ros.node.outputs.opentrack import Opentrack
 from headpose_ros.node.outputs.pose_file import PoseFile
 from headpose_ros.node.outputs.poses import Poses, PrimaryPose
-from headpose_ros.node.outputs.result import Result
 from headpose_ros.node.outputs.ros4hri import Ros4Hri
 from headpose_ros.node.outputs.tf_frames import TfFrames
 from headpose_ros.node.outputs.torso import TorsoFrame
@@ -20,14 +19,9 @@ from headpose_ros.settings import Settings
 from headpose_ros.tracking.tracker import HeadTracker
 
 
-class Output(Protocol):
-    def publish(self, result: Result) -> None:
-        """Called for every processed frame, also when nobody is in it."""
-
-
 def create_outputs(
     node: Node, settings: Settings, tracker: HeadTracker, health: Health, resources: ExitStack
-) -> list[Output]:
+) -> Outputs:
     """The most urgent first. Closing `resources` closes them."""
     frames, centring = TfFrames(node, resources), Centring(node, settings, health, resources)
     outputs: list[Output] = [PrimaryPose(node, resources), centring]
@@ -40,4 +34,4 @@ def create_outputs(
     outputs += [TorsoFrame(node, frames.topic, markers.topic), markers, DebugImage(node, resources)]
     if settings.pose_file:  # last, so that no failure above it replaces a file with an empty one
         outputs.append(PoseFile(settings, resources))
-    return outputs
+    return Outputs(outputs)

@@ -28,6 +28,8 @@ class Ros4Hri:
             ) from None
         self._node, self._tf, self._ids_list = node, tf, IdsList
         self._tracked = Topic(node, IdsList, "/humans/faces/tracked", resources)
+        resources.callback(self._tracked.flush)
+        self._frame_id = ""
 
     def publish(self, result: Result) -> None:
         # Consumers build topic names from an id, so it is one word that starts with a letter.
@@ -40,5 +42,11 @@ class Ros4Hri:
                 transforms.append(transform_message(result.header, face.frame_id, pose))
                 transforms.append(transform_message(face, f"gaze_{face_id}", _GAZE_IN_FACE))
             self._tf.publish(TFMessage(transforms=transforms))
+        self._frame_id = result.frame_id
         if self._tracked.wanted:
             self._tracked.publish(self._ids_list(header=result.header, ids=ids))
+
+    def withdraw(self) -> None:
+        """libhri has no time-out: it keeps the last list for ever."""
+        header = header_message(self._node.get_clock().now().nanoseconds, self._frame_id)
+        self._tracked.publish(self._ids_list(header=header))

@@ -2,8 +2,11 @@
 
 from contextlib import ExitStack
 
+from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.publisher import Publisher, PublisherEventCallbacks
+
+_FLUSH_TIMEOUT = Duration(nanoseconds=200_000_000)
 
 
 class Topic:
@@ -24,3 +27,7 @@ class Topic:
     @property
     def wanted(self) -> bool:
         return self._publisher.get_subscription_count() > 0
+
+    def flush(self) -> None:
+        """Wait briefly for what was published to arrive, since it is lost with the publisher."""
+        self._publisher.wait_for_all_acked(_FLUSH_TIMEOUT)

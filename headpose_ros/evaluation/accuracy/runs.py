@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from headpose_ros.evaluation.accuracy.scenes import SCENES, Take
+from headpose_ros.evaluation.accuracy.scenes import PROLONGED_S, SCENES, Take
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
-from headpose_ros.simulation.filming import COLOUR_CAMERA
+from headpose_ros.simulation.filming import COLOUR_CAMERA, RATE_HZ
 from headpose_ros.tracking.head import Head
 from headpose_ros.tracking.shape import head_model
 from headpose_ros.tracking.tracker import HeadTracker
@@ -65,7 +65,17 @@ def with_median(frames: list[Frame], count: int) -> list[Frame]:
     return smoothed
 
 
+def prolonged(frames: list[Frame], seconds: float) -> list[Frame]:
+    picks = np.random.default_rng(0).integers(len(frames), size=round(seconds * RATE_HZ))
+    return [replace(frames[i], stamp_ns=n * 10**9 // RATE_HZ) for n, i in enumerate(picks)]
+
+
 def film(scene: str, identity: int, data: Path, cache: Path | None) -> list[Frame]:
+    frames = _rendered(scene, identity, data, cache)
+    return prolonged(frames, PROLONGED_S[scene]) if scene in PROLONGED_S else frames
+
+
+def _rendered(scene: str, identity: int, data: Path, cache: Path | None) -> list[Frame]:
     """Rendering takes thirty times as long as tracking, hence the cache."""
     path = cache and cache / f"{scene}-{identity}.npz"
     if path and path.exists():

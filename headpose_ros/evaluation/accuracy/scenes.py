@@ -1,10 +1,10 @@
-"""The simulated test scenes. They were fixed before any training: do not ease them.
+"""The simulated test scenes. Do not ease them.
 
-All are filmed at 30 Hz by the default D435, aligned to 640×480 colour. Identity n is the same
+All are filmed at 30 Hz, by the default D435 unless they are named unseen, and aligned to 640×480 colour. Identity n is the same
 ICT-FaceKit face, with the same hair, beard and glasses, in every scene.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,22 +12,24 @@ from pathlib import Path
 import numpy as np
 
 from headpose_ros.evaluation.accuracy.identities import scanned_face
+from headpose_ros.evaluation.unseen_stereo import CensusStereo
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation import props
 from headpose_ros.simulation.acting import Actor, Motion, backdrop, facing_camera, staged, swaying
 from headpose_ros.simulation.anatomy import load_anatomy
-from headpose_ros.simulation.filming import Clip
+from headpose_ros.simulation.filming import COLOUR_CAMERA, Clip
 from headpose_ros.simulation.headwear import HEADWEAR
 from headpose_ros.simulation.mesh import Mesh
 from headpose_ros.simulation.person import Person, random_person
 from headpose_ros.simulation.random_sensor import random_capture
 from headpose_ros.simulation.scenes import Scene, random_scene
-from headpose_ros.simulation.sensors import SENSORS
+from headpose_ros.simulation.sensors import SENSORS, to_millimetres
 from headpose_ros.simulation.shapes import blob
 
 SEED = 1_000_003
 IDENTITIES = 20
 EMPTY_SCENES = 10_000
+CHAIR_DRAWS, ROOM_DRAWS = 50, 10
 HIDDEN_S = (1.0, 3.0)
 TURN_S = (2.0, 2.45)  # 90° at 200°/s
 TURN_RAD_S = np.radians(200)
@@ -76,6 +78,45 @@ class Take:
 
 def moving(distance_m: float, take: Take) -> Clip:
     return take.seated(take.actor(), distance_m)
+
+
+def unseen_stereo(distance_m: float, take: Take) -> Clip:
+    return replace(moving(distance_m, take), sensor=CensusStereo())
+
+
+def turned_away(take: Take) -> Clip:
+    """Standing still at 1.0 to 1.6 m, seen from the side or from behind."""
+    heading = take.rng.choice([-1, 1]) * np.radians([90, 135, 180][take.identity % 3])
+    actor = Actor(take.person(), heading=lambda _: heading)
+    camera = facing_camera(take.rng.uniform(1.0, 1.6), 0, take.rng.uniform(-0.25, 0.1))
+    return take.clip(partial(staged, [actor], backdrop(1.5, 1.5), camera), 3.0)
+
+
+def empty_chair(take: Take) -> Iterator[Frame]:
+    """With a headrest, at 2.0 to 2.6 m."""
+    aside, above = take.rng.uniform((-0.5, -0.1), (0.5, 0.25))
+    camera = facing_camera(take.rng.uniform(2.0, 2.6) - 0.3, aside, above)
+    scene = staged([], [props.seat(take.rng), *backdrop()], camera, 0)
+    return _noise_draws(scene, (200, 140, 240, 300), CHAIR_DRAWS, take.rng)
+
+
+def empty_room(take: Take) -> Iterator[Frame]:
+    """Seats, tables, hands and head-like things from 0.6 to 3 m."""
+    scene = random_scene(load_anatomy(), [], take.rng.uniform(0.6, 3), 0.3, take.rng)
+    return _noise_draws(scene, (0, 0, 640, 480), ROOM_DRAWS, take.rng)
+
+
+def _noise_draws(
+    scene: Scene, window: tuple[int, int, int, int], count: int, rng: np.random.Generator
+) -> Iterator[Frame]:
+    """Frames of a still scene, each with new noise inside the window."""
+    left, top, width, height = window
+    depth = to_millimetres(SENSORS["d435"].capture(scene.mesh, COLOUR_CAMERA, rng))
+    for _ in range(count):
+        depth, part = depth.copy(), COLOUR_CAMERA.window(*window)
+        captured = to_millimetres(SENSORS["d435"].capture(scene.mesh, part, rng))
+        depth[top : top + height, left : left + width] = captured
+        yield Frame(depth, 0, COLOUR_CAMERA, truth=())
 
 
 def far(take: Take) -> Clip:
@@ -164,10 +205,13 @@ def empty_scenes(count: int) -> Iterator[Frame]:
         yield Frame(depth, 10**9, camera, truth=())
 
 
-SCENES: dict[str, Callable[[Take], Clip]] = {
+SCENES: dict[str, Callable[[Take], Iterable[Frame]]] = {
     "0.6 m": partial(moving, 0.6),
     "1.0 m": partial(moving, 1.0),
     "1.5 m": partial(moving, 1.5),
+    "unseen 0.6 m": partial(unseen_stereo, 0.6),
+    "unseen 1.0 m": partial(unseen_stereo, 1.0),
+    "unseen 1.5 m": partial(unseen_stereo, 1.5),
     "far": far,
     "covered": covered,
     "helmet": helmet,
@@ -176,9 +220,15 @@ SCENES: dict[str, Callable[[Take], Clip]] = {
     "hidden": hidden,
     "still then turning": still_then_turning,
     "crossing": crossing,
+    "turned away": turned_away,
+    "empty chair": empty_chair,
+    "empty room": empty_room,
 }
+# These give a few frames, which are shown in random order for so many seconds.
+PROLONGED_S = {"empty chair": 5.0, "empty room": 30.0}
 
 
 def identities_of(scene: str, first: int, count: int) -> range:
-    """A crossing takes four at a time."""
-    return range(first, first + count, 4 if scene == "crossing" else 1)
+    """A crossing takes four at a time. Rare faults need more takes than the other figures."""
+    takes = {"turned away": 2.4, "empty room": 6}.get(scene, 1) * count
+    return range(first, first + round(takes), 4 if scene == "crossing" else 1)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import groupby
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -11,7 +12,7 @@ from headpose_ros.evaluation.accuracy import scenes
 from headpose_ros.evaluation.accuracy.runs import Run, centre_of, head_at
 from headpose_ros.evaluation.metrics import align, geodesic_rad, pooled, pose_errors
 from headpose_ros.geometry.pose import Pose
-from headpose_ros.simulation.filming import COLOUR_CAMERA
+from headpose_ros.simulation.filming import COLOUR_CAMERA, RATE_HZ
 from headpose_ros.tracking.head import Head
 
 Figures = dict[str, float]
@@ -37,13 +38,48 @@ def errors(runs: list[Run]) -> Figures:
     }
 
 
-def _is_inside_95(head: Head, truth: Pose) -> bool:
+def _error(head: Head, truth: Pose) -> np.ndarray:
     turn = Rotation.from_matrix(head.rotation @ truth.rotation.T).as_rotvec()
-    error = np.concatenate([head.position - truth.position, turn])
+    return np.concatenate([head.position - truth.position, turn])
+
+
+def _is_inside_95(head: Head, truth: Pose) -> bool:
+    error = _error(head, truth)
     return bool(error @ np.linalg.solve(head.covariance, error) < _LIMIT_95)
 
 
 _LIMIT_95 = chi2.ppf(0.95, 6)
+
+
+def last_poses(runs: list[Run]) -> Figures:
+    """The Mahalanobis distance of each clip's last orientation from the truth, in sigmas."""
+    last = [(head, run.truth[-1]) for run in runs if (head := run.primary[-1])]
+    turns = [(_error(head, truth)[3:], head.covariance[3:, 3:]) for head, truth in last]
+    sigmas = np.sqrt([turn @ np.linalg.solve(covariance, turn) for turn, covariance in turns])
+    return {
+        "people": len(runs),
+        "reported %": 100 * len(last) / len(runs),
+        "over 4 sigma": int((sigmas > 4).sum()),
+        "worst sigma": sigmas.max(),
+        "median °": float(np.degrees(np.median([np.linalg.norm(turn) for turn, _ in turns]))),
+    }
+
+
+def false_episodes(runs: list[Run]) -> Figures:
+    """An episode is an unbroken run of frames with a head, in a scene that has none."""
+    lengths = [
+        len(list(frames))
+        for run in runs
+        for has_head, frames in groupby(run.heads, bool)
+        if has_head
+    ]
+    frames = sum(len(run.heads) for run in runs)
+    return {
+        "minutes": frames / RATE_HZ / 60,
+        "frames with a head %": 100 * sum(lengths) / frames,
+        "episodes an hour": len(lengths) * 3600 * RATE_HZ / frames,
+        "longest s": max(lengths, default=0) / RATE_HZ,
+    }
 
 
 def hiding(runs: list[Run]) -> Figures:
@@ -115,6 +151,9 @@ SPECIAL: dict[str, Callable[[list[Run]], Figures]] = {
     "hidden": hiding,
     "still then turning": steadiness,
     "crossing": crowd,
+    "turned away": last_poses,
+    "empty chair": false_episodes,
+    "empty room": false_episodes,
 }
 
 

@@ -12,9 +12,16 @@
     # The most heads to track at once. Takes a whole number from 1 to 16.
     max_heads: 4
 
-    # Metres per unit of 16-bit depth. Floating-point depth is always in metres. Takes a number from
-    # 1e-06 to 0.1.
+    # Metres per unit of 16-bit depth. Takes a number from 1e-06 to 0.1.
     depth_scale: 0.001
+
+    # Metres per unit of floating-point depth: 0.001 where a driver gives millimetres. Takes a
+    # number from 1e-06 to 10.
+    float_depth_scale: 1.0
+
+    # The images show left and right swapped, as libfreenect2's do. Poses are then given as they are
+    # in the world.
+    mirrored: false
 
     # Only heads in this box are tracked: xmin, ymin, zmin, xmax, ymax, zmax in metres, in
     # fixed_frame if that is set, else in the image's frame. Empty watches everywhere.

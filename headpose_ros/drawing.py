@@ -18,10 +18,10 @@ _SUBPIXEL_BITS = 4
 
 
 def draw_heads(
-    depth: np.ndarray, camera: Camera, heads: Iterable[Head], depth_scale: float = 0.001
+    depth: np.ndarray, camera: Camera, heads: Iterable[Head], unit_m: float | None = None
 ) -> np.ndarray:
     """A BGR picture of the depth, with the axes, id and angles of each head."""
-    picture = shade_depth(depth, camera, depth_scale)
+    picture = shade_depth(depth, camera, unit_m)
     for line, head in enumerate(heads, start=1):
         draw_axes(picture, camera, head)
         yaw, pitch, roll = np.degrees(head.angles)
@@ -33,12 +33,12 @@ def draw_heads(
     return picture
 
 
-def shade_depth(depth: np.ndarray, camera: Camera, depth_scale: float = 0.001) -> np.ndarray:
+def shade_depth(depth: np.ndarray, camera: Camera, unit_m: float | None = None) -> np.ndarray:
     """The surface as if lit from the camera, since a plain grey scale hides a face's relief."""
     # In place throughout: fresh arrays of this size cost more than the arithmetic on them.
     metres = depth.astype(np.float32)
     seen = (metres > 0) & (metres < 65535)
-    metres *= depth_scale if depth.dtype == np.uint16 else 1
+    metres *= unit_m or (0.001 if depth.dtype == np.uint16 else 1)
     np.copyto(metres, _FAR_M, where=~seen)
     cv2.GaussianBlur(metres, (5, 5), 0, dst=metres)
     across = cv2.Sobel(metres, cv2.CV_32F, 1, 0, scale=camera.fx / 8)

@@ -57,7 +57,7 @@ def run(arguments: Namespace) -> int:
                 logging.warning("%s: %d frames were not scored, for want of truth", name, unscored)
             for score in people if page else ():
                 again = options.open_recording(path, arguments, settings.fixed_frame)
-                sections.append(report_section(score, again, settings.depth_scale))
+                sections.append(report_section(score, again, settings))
         if page:
             page.write_text(report_page(scores, sections, settings.method), "utf-8")
 

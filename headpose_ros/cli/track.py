@@ -51,7 +51,8 @@ def run(arguments: Namespace) -> int:
             for head in heads:
                 poses.write(PoseRow.of(head, frame.stamp_ns, frame_id, frame.camera_pose))
             if video:
-                picture = draw_heads(frame.depth, frame.camera, heads, settings.depth_scale)
+                unit_m = settings.depth_unit_m(frame.depth)
+                picture = draw_heads(frame.depth, frame.camera, heads, unit_m)
                 video.add(picture, frame.stamp)
             frame_count += 1
             seen_count += bool(heads)

@@ -39,9 +39,10 @@ def find_torso(
     camera_pose: Pose | None = None,
 ) -> Torso | None:
     """The torso under a head that the tracker found in this depth, if both shoulders show."""
-    neck = neck_of(*head.pose)
+    neck, camera = neck_of(*head.pose), camera.mirrored_if(settings.mirrored)
     axes = level_axes(neck, up_in_view(settings, camera_pose))
-    points = torso_points(DepthImage.wrap(depth, settings.depth_scale, camera.lens), neck, axes)
+    image = DepthImage.wrap(depth, settings.depth_unit_m(depth), camera.lens)
+    points = torso_points(image, neck, axes)
     if len(points) < 2 * LEAST_PAIRS:
         return None
     # Seen from above, the outline's extreme points span its long side.

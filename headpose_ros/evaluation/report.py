@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from html import escape
 
 import cv2
@@ -13,6 +14,7 @@ from headpose_ros.drawing import draw_axes, project, shade_depth
 from headpose_ros.evaluation.scoring import Score, summarise, summary_table
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
+from headpose_ros.settings import Settings
 
 _WORST_FRAMES = 6
 _CLOSE_UP_M = 0.4
@@ -42,14 +44,14 @@ and one offset of the head's frame a sequence. The shares within 5° and 10° co
 """
 
 
-def report_section(score: Score, frames: Iterable[Frame], depth_scale: float) -> str:
+def report_section(score: Score, frames: Iterable[Frame], settings: Settings) -> str:
     """One person's plots and worst frames. `frames` is the recording, read once more."""
     return f"""<h2>{escape(score.name)}</h2>
 <h3>Angles over time</h3>{_plot(_angles_over_time(score), "angles over time")}
 <h3>Aligned error against true pose</h3>{_plot(_error_against_pose(score), "error against pose")}
 <h3>Worst frames</h3>
 <p>Thick axes are the aligned estimate, thin ones the truth.</p>
-{"".join(_worst_frames(score, frames, depth_scale))}
+{"".join(_worst_frames(score, frames, settings))}
 """
 
 
@@ -84,7 +86,7 @@ def _error_against_pose(score: Score) -> Figure:
     return figure
 
 
-def _worst_frames(score: Score, frames: Iterable[Frame], depth_scale: float) -> list[str]:
+def _worst_frames(score: Score, frames: Iterable[Frame], settings: Settings) -> list[str]:
     """The largest errors, after as many misses as fill half the places."""
     errors = score.aligned.geodesic_deg
     misses = _spread_out(np.flatnonzero(np.isnan(errors)), len(errors))[: _WORST_FRAMES // 2]
@@ -93,7 +95,7 @@ def _worst_frames(score: Score, frames: Iterable[Frame], depth_scale: float) -> 
     figures = {}
     for number, frame in zip(range(max(rows) + 1), frames, strict=False):
         if (row := rows.get(number)) is not None:
-            picture = _close_up(frame, score.truths[row], score.aligned_estimates[row], depth_scale)
+            picture = _close_up(frame, score.truths[row], score.aligned_estimates[row], settings)
             verdict = "missed" if np.isnan(errors[row]) else f"{errors[row]:.1f}° off"
             image = _image(cv2.imencode(".jpg", picture)[1].tobytes(), "jpeg", f"frame {number}")
             caption = f"frame {number}, {frame.stamp - score.stamps[0]:.2f} s: {verdict}"
@@ -110,8 +112,9 @@ def _spread_out(rows: np.ndarray, row_count: int) -> list[int]:
     return chosen
 
 
-def _close_up(frame: Frame, truth: Pose, estimate: Pose | None, depth_scale: float) -> np.ndarray:
-    picture = shade_depth(frame.depth, frame.camera, depth_scale)
+def _close_up(frame: Frame, truth: Pose, estimate: Pose | None, settings: Settings) -> np.ndarray:
+    frame = replace(frame, camera=frame.camera.mirrored_if(settings.mirrored))
+    picture = shade_depth(frame.depth, frame.camera, settings.depth_unit_m(frame.depth))
     draw_axes(picture, frame.camera, truth, thickness=1)
     if estimate:
         draw_axes(picture, frame.camera, estimate)

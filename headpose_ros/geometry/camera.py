@@ -8,14 +8,17 @@ from numbers import Integral, Real
 import numpy as np
 
 MAX_IMAGE_SIDE_PX = 4096
+DISTORTION_LENGTHS = (0, 4, 5, 8, 12, 14)
+_ODD_IN_X = [0, 7, 12, 13, 17]  # of `lens`: fx, p2, s1, s2 and tau_y change sign in a mirror
 
 
 @dataclass(frozen=True)
 class Camera:
     """A pinhole camera, in pixels, with the centre of the first pixel at (0, 0).
 
-    `distortion` is in OpenCV's order, (k1, k2, p1, p2[, k3[, k4, k5, k6]]), which is that of
-    ROS's `plumb_bob` and `rational_polynomial` models.
+    `distortion` is in OpenCV's order, (k1, k2, p1, p2[, k3[, k4, k5, k6[, s1, s2, s3, s4[, tau_x,
+    tau_y]]]]), which is that of ROS's `plumb_bob` and `rational_polynomial` models. The numbers
+    describe the image as it comes, also where it is `mirrored`: left and right swapped.
     """
 
     fx: float
@@ -25,6 +28,7 @@ class Camera:
     width: int
     height: int
     distortion: tuple[float, ...] = ()
+    mirrored: bool = False
 
     def __post_init__(self) -> None:
         for name in ("fx", "fy", "cx", "cy"):
@@ -40,13 +44,19 @@ class Camera:
                 f"not {self.width!r}x{self.height!r}"
             )
         terms = np.asarray(self.distortion, float)
-        if terms.shape not in ((0,), (4,), (5,), (8,)) or not np.isfinite(terms).all():
-            raise ValueError(f"distortion must be 4, 5 or 8 finite numbers, not {self.distortion}")
+        if terms.ndim != 1 or len(terms) not in DISTORTION_LENGTHS or not np.isfinite(terms).all():
+            raise ValueError(
+                f"distortion must be 4, 5, 8, 12 or 14 finite numbers, not {self.distortion}"
+            )
         object.__setattr__(self, "distortion", tuple(terms.tolist()) if terms.any() else ())
 
     def window(self, left: int, top: int, width: int, height: int) -> "Camera":
         """The camera whose image is this rectangle of ours."""
         return replace(self, cx=self.cx - left, cy=self.cy - top, width=width, height=height)
+
+    def mirrored_if(self, mirrored: bool) -> "Camera":
+        """This camera under the setting `mirrored`. Applying it twice changes nothing more."""
+        return replace(self, mirrored=True) if mirrored and not self.mirrored else self
 
     @property
     def matrix(self) -> np.ndarray:
@@ -55,6 +65,11 @@ class Camera:
 
     @cached_property
     def lens(self) -> np.ndarray:
-        """fx, fy, cx, cy and all eight distortion terms, as compiled code takes them."""
-        padding = (0.0,) * (8 - len(self.distortion))
-        return np.array([self.fx, self.fy, self.cx, self.cy, *self.distortion, *padding], float)
+        """fx, fy, cx, cy and all 14 distortion terms, which map the true optical frame to pixels.
+
+        So fx is negative for a mirrored image.
+        """
+        lens = np.zeros(4 + DISTORTION_LENGTHS[-1])
+        lens[: 4 + len(self.distortion)] = self.fx, self.fy, self.cx, self.cy, *self.distortion
+        lens[_ODD_IN_X] *= -1 if self.mirrored else 1
+        return lens

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headpose_ros.compiled import compiled
+from headpose_ros.geometry.lens import lens_terms, pixel_of
 
 NEAREST_M, FARTHEST_M = 0.05, 20.0
 IMAGE_UP = np.array([0.0, -1.0, 0.0])
@@ -18,10 +19,10 @@ class DepthImage(NamedTuple):
     lens: np.ndarray  # see Camera.lens
 
     @classmethod
-    def wrap(cls, pixels: np.ndarray, integer_unit_m: float, lens: np.ndarray) -> "DepthImage":
+    def wrap(cls, pixels: np.ndarray, unit_m: float, lens: np.ndarray) -> "DepthImage":
         view = np.ascontiguousarray(pixels).view()
         view.flags.writeable = False
-        return cls(view, float(integer_unit_m) if view.dtype == np.uint16 else 1.0, lens)
+        return cls(view, float(unit_m), lens)
 
 
 @compiled
@@ -55,9 +56,8 @@ def resample(
     The nearest pixel is taken, as a blend across an edge would be a point on neither surface.
     """
     f = np.float32
-    fx, fy, cx, cy = f(lens[0]), f(lens[1]), f(lens[2] + 0.5), f(lens[3] + 0.5)
-    k1, k2, p1, p2, k3 = f(lens[4]), f(lens[5]), f(lens[6]), f(lens[7]), f(lens[8])
-    k4, k5, k6, one, two = f(lens[9]), f(lens[10]), f(lens[11]), f(1), f(2)
+    terms, one = lens_terms(lens, 0.5), f(1)
+    fx, fy, cx, cy = terms[1]
     rows, columns = pixels.shape
     flat, farthest_m = pixels.reshape(-1), f(min(FARTHEST_M, 65535 * unit_m * 0.99999))
     # Far outside the image, distortion's polynomial folds back into it.
@@ -77,9 +77,7 @@ def resample(
             scale = one / (z0 + dz * along)
             x, y = (x0 + dx * along) * scale, (y0 + dy * along) * scale
             r = x * x + y * y
-            radial = (one + r * (k1 + r * (k2 + r * k3))) / (one + r * (k4 + r * (k5 + r * k6)))
-            u = fx * (x * radial + two * p1 * x * y + p2 * (r + two * x * x)) + cx
-            v = fy * (y * radial + two * p2 * x * y + p1 * (r + two * y * y)) + cy
+            u, v = pixel_of(terms, x, y)
             seen = (
                 (u >= 0) & (u < f(columns)) & (v >= 0) & (v < f(rows)) & (r < widest) & (scale > 0)
             )

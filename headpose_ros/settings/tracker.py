@@ -2,8 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from headpose_ros.settings.declaration import Declared, Form, setting
+
+if TYPE_CHECKING:
+    import numpy as np
 
 
 def _is_box(box: tuple[float, ...]) -> bool:
@@ -27,10 +31,16 @@ class TrackerSettings(Declared):
         choices=("top", "bottom", "left", "right"),
     )
     max_heads: int = setting(4, "The most heads to track at once.", limits=(1, 16))
-    depth_scale: float = setting(
-        0.001,
-        "Metres per unit of 16-bit depth. Floating-point depth is always in metres.",
-        limits=(1e-6, 0.1),
+    depth_scale: float = setting(0.001, "Metres per unit of 16-bit depth.", limits=(1e-6, 0.1))
+    float_depth_scale: float = setting(
+        1.0,
+        "Metres per unit of floating-point depth: 0.001 where a driver gives millimetres.",
+        limits=(1e-6, 10.0),
+    )
+    mirrored: bool = setting(
+        False,
+        "The images show left and right swapped, as libfreenect2's do. Poses are then given as "
+        "they are in the world.",
     )
     watch_box: tuple[float, ...] = setting(
         (),
@@ -80,3 +90,7 @@ class TrackerSettings(Declared):
         "A TF frame whose z is up, to track and publish in when the camera moves or is tilted. "
         "Empty uses the image's frame.",
     )
+
+    def depth_unit_m(self, depth: "np.ndarray") -> float:
+        """Metres per unit of this depth image."""
+        return self.float_depth_scale if depth.dtype.kind == "f" else self.depth_scale

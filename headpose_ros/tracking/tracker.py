@@ -56,7 +56,7 @@ class HeadTracker:
         """
         settings, fallback = self._in_force, self._stages.fallback
         depth, stamp = checked_depth(depth, self.camera), checked_stamp(stamp)
-        pixels = DepthImage.wrap(depth, settings.depth_scale, self.camera.lens)
+        pixels = DepthImage.wrap(depth, settings.depth_unit_m(depth), self.camera.lens)
         given = None if camera_pose is None else checked_pose(camera_pose)
         camera, up, view = given or STILL_CAMERA, up_in_view(settings, given), None
         if image is not None and fallback:
@@ -89,10 +89,11 @@ class HeadTracker:
             self.reset()
         elif (
             settings.method != self.settings.method
+            or settings.mirrored != self.settings.mirrored
             or settings.fixed_frame != self.settings.fixed_frame
         ):
             self.reset()
-        self.camera, self.settings = camera, settings
+        self.camera, self.settings = camera.mirrored_if(settings.mirrored), settings
         self._in_force = with_room_for_passengers(settings)
 
     def reset(self) -> None:

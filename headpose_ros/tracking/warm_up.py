@@ -23,7 +23,7 @@ def warm_up(detector: Detector, sighter: Sighter, basis: ShapeBasis) -> None:
     camera = Camera(fx=64, fy=64, cx=31.5, cy=23.5, width=64, height=48)
     centre, up = np.array([0.0, 0.0, 1.08]), IMAGE_UP
     for wall in (np.full((48, 64), 1000, np.uint16), np.ones((48, 64), np.float32)):
-        image = DepthImage.wrap(wall, 0.001, camera.lens)
+        image = DepthImage.wrap(wall, 1 / wall[0, 0], camera.lens)
         detector.propose(image, camera, up)
     sighter.look(image, centre, up, "fusion", -np.inf, acquiring=True)
 

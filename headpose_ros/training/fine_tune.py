@@ -69,7 +69,8 @@ def labelled_patches(
 ) -> Iterator[tuple]:
     """Records of type `PATCH`: each frame's head and, now and then, some other part of it."""
     for frame in frames:
-        image = DepthImage.wrap(frame.depth, settings.depth_scale, frame.camera.lens)
+        lens = frame.camera.mirrored_if(settings.mirrored).lens
+        image = DepthImage.wrap(frame.depth, settings.depth_unit_m(frame.depth), lens)
         up = up_in_view(settings, frame.camera_pose)
         for position, rotation in frame.truth or ():
             centre = centre_of(position, rotation)

@@ -5,6 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from headpose_ros import Camera
 from headpose_ros.geometry import small_matrices as geometry
+from headpose_ros.geometry.projection import slopes_of
 from headpose_ros.geometry.virtual_camera import IMAGE_UP, DepthImage, look_at, resample
 from headpose_ros.tracking.angles import FACING, head_angles, head_rotation
 from headpose_ros.tracking.filtering import estimate
@@ -56,13 +57,19 @@ def test_angles_give_the_rotation_back_even_straight_down():
         assert head_rotation(*head_angles(rotation)) == pytest.approx(rotation)
 
 
-@pytest.mark.parametrize("distortion", [(), (-0.2, 0.05, 0.002, -0.003, 0.01, 0.1, 0.02, 0.01)])
-def test_a_wall_stays_the_same_wall_through_any_lens_and_view(distortion):
-    camera = Camera(500, 540, 300, 250, 640, 480, distortion)
+TERMS = (-0.2, 0.05, 0.002, -0.003, 0.01, 0.1, 0.02, 0.01, 0.04, -0.02, -0.03, 0.02, 0.05, -0.08)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("distortion", [TERMS[:count] for count in (0, 8, 12, 14)])
+def test_a_wall_stays_the_same_wall_through_any_lens_and_view(distortion, mirrored):
+    camera = Camera(500, 540, 300, 250, 640, 480, distortion, mirrored)
     pixels = np.indices((480, 640))[::-1].reshape(2, -1).T.astype(float)[:, None]
-    flat = cv2.undistortPoints(pixels, camera.matrix, camera.lens[4:]).reshape(480, 640, 2)
+    flat = cv2.undistortPoints(pixels, camera.matrix, np.array(distortion)).reshape(480, 640, 2)
+    flat[..., 0] *= -1 if mirrored else 1
+    assert slopes_of(camera, pixels[::999, 0]) == pytest.approx(flat.reshape(-1, 2)[::999])
     normal = np.array([0.5, -0.3, 1.0])
-    image = DepthImage.wrap((1 / (flat @ normal[:2] + 1)).astype(np.float32), 0.001, camera.lens)
+    image = DepthImage.wrap((1 / (flat @ normal[:2] + 1)).astype(np.float32), 1.0, camera.lens)
     rows, columns = (np.indices((32, 32)) - 15.5) / 200
     for rng in map(np.random.default_rng, SEEDS):
         view = look_at(

@@ -22,7 +22,7 @@ def test_the_crop_and_its_channels(seed):
     rng = np.random.default_rng(seed)
     depth_mm, range_m, *_ = next(samples.patches(load_anatomy(), rng))
     aim, up = rng.normal((0, 0, range_m), 0.03), rng.normal((0, -1, 0), 0.2)
-    lens = np.zeros(12)
+    lens = np.zeros(18)
     lens[:2], lens[2:4] = samples.PATCH_PX * range_m / samples.PATCH_M, (samples.PATCH_PX - 1) / 2
     theirs = crop.crop_head(DepthImage.wrap(depth_mm, 0.001, lens), aim, up)
 

@@ -17,7 +17,7 @@ class DebugImage:
 
     def publish(self, result: Result) -> None:
         if self._topic.wanted:
-            frame, scale = result.frame, result.settings.depth_scale
+            frame, scale = result.frame, result.settings.depth_unit_m(result.frame.depth)
             picture = draw_heads(frame.depth, frame.camera, result.heads, scale)
             header = header_message(frame.stamp_ns, frame.frame_id)
             self._topic.publish(picture_message(header, picture))

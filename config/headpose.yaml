@@ -85,8 +85,8 @@
     # sends nothing.
     opentrack.address: ""
 
-    # Also save the poses to this CSV file, which is written or replaced when the node is cleaned up
-    # or ends. Empty saves nothing.
+    # Also save the poses to this CSV file, frame by frame. An earlier file of that name is renamed,
+    # as poses.csv to poses.1.csv. Empty saves nothing.
     pose_file: ""
 
     # Configure and activate at start, with no lifecycle manager.

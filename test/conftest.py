@@ -1,8 +1,9 @@
 import os
+import resource
 import signal
 import socket
 import struct
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,7 +20,15 @@ def data():
 
 
 def pytest_configure(config):
-    """Keep DDS on this machine, in a domain that no other run of these tests is using."""
+    # The user's own colour models must not decide what a test finds.
+    data = os.environ.get("HEADPOSE_DATA")
+    models = Path(data, "models").resolve() if data else config.rootpath / "test" / "no-models"
+    os.environ["HEADPOSE_COLOR_MODELS"] = str(models)
+    _confine_dds(config)
+
+
+def _confine_dds(config):
+    """To this machine, in a domain that no other run of these tests is using."""
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     else:
@@ -28,6 +37,7 @@ def pytest_configure(config):
         os.environ.pop(name, None)
     # A shell's background job ignores Ctrl-C, and the processes that the tests start would too.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # and so does nohup's a hang-up
     claim = socket.socket(socket.AF_UNIX)
     config.add_cleanup(claim.close)
     for domain in range(30, 60):
@@ -62,6 +72,22 @@ def rig(ros, tmp_path):
 
     with Rig(ros, tmp_path) as rig:
         yield rig
+
+
+@pytest.fixture
+def full_disk():
+    """Within `with full_disk(size):`, no file of this process or of `pid` grows past that size."""
+
+    @contextmanager
+    def limited(size, pid=0):
+        before = resource.prlimit(pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, before[1]))
+        try:
+            yield
+        finally:
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, before)
+
+    return limited
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
-"""Compare two pose files. Exits 0 if they agree, 1 if they do not, and 2 if one is unreadable."""
+"""Compare two pose files. Exits 0 if they agree, 1 if they do not, and 2 on an error."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from headpose_ros.cli.options import not_negative, print_table
+from headpose_ros.cli.options import add_angle_unit_option, not_negative, print_table
 
 _ROWS_SHOWN = 10
 
@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="poses that appear or vanish",
     )
     add("--ignore-ids", action="store_true", help="let a head have another id")
+    add_angle_unit_option(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -29,7 +30,11 @@ def run(arguments: Namespace) -> int:
     from headpose_ros.formats.pose_table import read_poses
     from headpose_ros.formats.stamps import format_stamp
 
-    first, second = read_poses(arguments.first), read_poses(arguments.second)
+    first, second = (
+        read_poses(path, arguments.angle_unit) for path in (arguments.first, arguments.second)
+    )
+    if not (len(first.ids) or len(second.ids)):
+        raise ValueError("neither file has a pose, so there is nothing to compare")
     if first.frame_ids and second.frame_ids and first.frame_ids != second.frame_ids:
         ours, theirs = (", ".join(sorted(table.frame_ids)) for table in (first, second))
         print(f"differ: the first is in frame {ours}, the second in {theirs}")

@@ -13,6 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", type=Path, metavar="PATH", help="a recording, or a folder of them")
     add("--truth", type=Path, metavar="CSV", help="true poses (default: the recording's own)")
+    options.add_angle_unit_option(parser)
     add("--each-frame-alone", action="store_true", help="no tracking: each frame is a first one")
     add("--json", action="store_true", help="print the figures as JSON")
     add("--report", type=Path, metavar="HTML", help="also write a page of plots and worst frames")
@@ -24,7 +25,7 @@ def run(arguments: Namespace) -> int:
     from headpose_ros.evaluation.metrics import biwi_angles
     from headpose_ros.evaluation.scoring import score_frames, summarise, summary_table
     from headpose_ros.evaluation.truth import find_truth
-    from headpose_ros.formats.output import whole_or_nothing
+    from headpose_ros.formats.output import text_output
     from headpose_ros.recordings.biwi import is_biwi
     from headpose_ros.recordings.reader import find_recordings
     from headpose_ros.recordings.replay import track_frames
@@ -34,15 +35,16 @@ def run(arguments: Namespace) -> int:
     paths = list(dict.fromkeys(one for path in arguments.paths for one in find_recordings(path)))
     if arguments.truth and len(paths) > 1:
         raise ValueError(f"--truth is for one recording, but there are {len(paths)}")
-    truths = [find_truth(path, arguments.truth, settings.fixed_frame) for path in paths]
+    truths = [
+        find_truth(path, arguments.truth, settings.fixed_frame, arguments.angle_unit)
+        for path in paths
+    ]
     names_differ = len({path.resolve().name for path in paths}) == len(paths)
     if arguments.report:
-        from headpose_ros.evaluation.report import report_page, report_section
-
-        options.protect_inputs(arguments.report, arguments, *paths, arguments.truth)
+        from headpose_ros.evaluation.report import REPORT, report_page, report_section
 
     scores, sections, recordings = [], [], []
-    with whole_or_nothing(arguments.report) if arguments.report else nullcontext() as page:
+    with text_output(arguments.report, REPORT) if arguments.report else nullcontext() as page:
         for path, truth in zip(paths, truths, strict=True):
             name = path.resolve().name if names_differ else str(path)
             recording = options.open_recording(path, arguments, settings.fixed_frame)
@@ -59,7 +61,7 @@ def run(arguments: Namespace) -> int:
                 again = options.open_recording(path, arguments, settings.fixed_frame)
                 sections.append(report_section(score, again, settings))
         if page:
-            page.write_text(report_page(scores, sections, settings.method), "utf-8")
+            page.write(report_page(scores, sections, settings.method))
 
     summary = summarise(scores)
     if arguments.json:

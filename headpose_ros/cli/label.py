@@ -21,21 +21,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from headpose_ros.formats.pose_csv import pose_file
+    from headpose_ros.formats.pose_csv import LABEL, LABELS, pose_file
     from headpose_ros.recordings.labelling import PASSES, label_frames, labels_file
 
     output = arguments.output or labels_file(arguments.recording)
-    options.protect_inputs(output, arguments, arguments.recording)
     settings = options.settings_from(arguments)
     recording = options.open_recording(arguments.recording, arguments, settings.fixed_frame)
     total = recording.frame_count
     progress = partial(options.with_progress, total=PASSES * total, label="labelling")
-    with pose_file(output) as poses:
+    with pose_file(output, kind=LABELS) as poses:
         rows = label_frames(recording.readable(), settings, progress)
         if not rows:
             raise ValueError(f"none of the {total} frames of {recording.path} has a sure pose")
         for row in rows:
-            poses.write(row)
+            poses.write(row._replace(source=LABEL))
     recording.check_complete()
     print(f"labelled {len(rows)} of {total} frames in {output}", file=sys.stderr)
     return 0

@@ -51,6 +51,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, OSError) as error:
         print(prefix, *_cause(error).split(), file=sys.stderr)
         return EXIT_ERROR
+    except MemoryError:  # Python's own exit status would say that a check has failed
+        print(prefix, "out of memory", file=sys.stderr)
+        return EXIT_ERROR
     except KeyboardInterrupt:
         print(prefix, "interrupted", file=sys.stderr)
         return EXIT_INTERRUPTED

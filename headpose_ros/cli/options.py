@@ -16,7 +16,6 @@ Item = TypeVar("Item")
 # A setting that changes poses and is not listed here is refused, never ignored.
 _HONOURED = {"method", "up", "max_heads", "depth_scale", "watch_box", "model_folder", "fixed_frame"}
 _HONOURED |= {"centre", "seat_radius", "seat_distance", "float_depth_scale", "mirrored"}
-_OUTPUT_SUFFIXES = (".csv", ".mp4", ".avi", ".html")
 
 
 def add_recording_options(parser: ArgumentParser) -> None:
@@ -61,17 +60,9 @@ def settings_from(arguments: Namespace) -> Settings:
     return settings.changed({name: value for name, value in given.items() if value is not None})
 
 
-def protect_inputs(output: Path, arguments: Namespace, *inputs: Path | None) -> None:
-    """Refuse an output that would replace something that the command reads."""
-    from headpose_ros.recordings.reader import TRUTH_FILE
-
-    if not output.is_file():
-        return
-    is_ours = output.suffix in _OUTPUT_SUFFIXES and output.name != TRUTH_FILE
-    for source in map(Path, filter(None, (*inputs, arguments.params, arguments.intrinsics))):
-        is_inside = output.resolve().is_relative_to(source.resolve())
-        if source.exists() and (output.samefile(source) or (is_inside and not is_ours)):
-            raise ValueError(f"{output} is part of the input, and will not be overwritten")
+def add_angle_unit_option(parser: ArgumentParser) -> None:
+    words = "of yaw, pitch and roll in a file that has no quaternion and names no unit"
+    parser.add_argument("--angle-unit", choices=("deg", "rad"), default="", help=words)
 
 
 def with_progress(items: Iterable[Item], total: int, label: str) -> Iterable[Item]:

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 from headpose_ros.cli import options
@@ -19,16 +19,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from headpose_ros.cockpit.centre import Centre
     from headpose_ros.drawing import draw_heads
-    from headpose_ros.formats.output import whole_or_nothing
     from headpose_ros.formats.pose_csv import PoseRow, PoseWriter, pose_file
     from headpose_ros.recordings.replay import track_frames
-    from headpose_ros.recordings.video import VideoFile
 
     output = None if arguments.output == Path("-") else arguments.output
-    outputs = [path for path in (output, arguments.video) if path]
-    for path in outputs:
-        options.protect_inputs(path, arguments, arguments.recording)
-    if len({path.resolve() for path in outputs}) < len(outputs):
+    if output and arguments.video and output.resolve() == arguments.video.resolve():
         raise ValueError("--output and --video name the same file")
     settings = options.settings_from(arguments)
     recording = options.open_recording(arguments.recording, arguments, settings.fixed_frame)
@@ -37,14 +32,15 @@ def run(arguments: Namespace) -> int:
 
     frame_count = seen_count = 0
     with ExitStack() as files:
-        video = None
-        if arguments.video:
-            partial = files.enter_context(whole_or_nothing(arguments.video))
-            video = files.enter_context(closing(VideoFile(partial)))
         if output:
             poses = files.enter_context(pose_file(output, centred))
         else:
             poses = PoseWriter(sys.stdout, centred)
+        video = None
+        if arguments.video:
+            from headpose_ros.recordings.video import video_file  # FFmpeg is slow to load
+
+            video = files.enter_context(video_file(arguments.video))
         frames = options.with_progress(recording.readable(), recording.frame_count, "tracking")
         for frame, heads in track_frames(frames, settings):
             frame_id = settings.fixed_frame or frame.frame_id

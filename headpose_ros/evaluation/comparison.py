@@ -11,6 +11,8 @@ from headpose_ros.evaluation.metrics import geodesic_rad
 from headpose_ros.formats.pose_table import PoseTable
 
 _SAME_HEAD_M = 0.25  # poses farther apart are of two heads: one vanished and one appeared
+# More rows of one stamp are many frames from a clock that stands still, and pair in their order.
+_MAX_HEADS_IN_FRAME = 100
 
 
 class Pair(NamedTuple):
@@ -58,8 +60,8 @@ def _match(
     first: PoseTable, second: PoseTable, ours: list[int], theirs: list[int]
 ) -> list[tuple[int, int]]:
     """The rows of one frame, paired so that they lie nearest."""
-    if len(ours) == len(theirs) == 1:
-        return [(ours[0], theirs[0])]
+    if len(ours) == len(theirs) == 1 or max(len(ours), len(theirs)) > _MAX_HEADS_IN_FRAME:
+        return list(zip(ours, theirs, strict=False))
     cost = cdist(first.positions[ours], second.positions[theirs]).clip(max=_SAME_HEAD_M)
     # A bag that loops repeats its stamps and poses, and only the ids tell the rounds apart.
     cost += 1e-5 * np.not_equal.outer(first.ids[ours], second.ids[theirs])

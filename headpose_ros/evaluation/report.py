@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from headpose_ros.drawing import draw_axes, project, shade_depth
 from headpose_ros.evaluation.scoring import Score, summarise, summary_table
+from headpose_ros.formats.output import text_kind
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.settings import Settings
@@ -20,6 +21,7 @@ _WORST_FRAMES = 6
 _CLOSE_UP_M = 0.4
 _CLOSE_UP_PX = 300
 _AXES = ("yaw", "pitch", "roll")
+_START = '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>headpose evaluation</title>'
 _STYLE = """
 body { font: 15px/1.4 system-ui, sans-serif; max-width: 62em; margin: 2em auto; padding: 0 1em }
 table { border-collapse: collapse } td, th { padding: .2em .7em; text-align: right }
@@ -28,13 +30,14 @@ td:first-child, th:first-child { text-align: left }
 img { max-width: 100% } figure { display: inline-block; margin: .3em }
 """
 
+REPORT = text_kind("a report of headpose eval", _START)
+
 
 def report_page(scores: Sequence[Score], sections: Iterable[str], method: str) -> str:
     """The whole page, with the sections that `report_section` made."""
     header, *rows = summary_table(summarise(scores))
     table = _table_row("th", header) + "".join(_table_row("td", row) for row in rows)
-    return f"""<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>headpose evaluation</title><style>{_STYLE}</style>
+    return f"""{_START}<style>{_STYLE}</style>
 <h1>headpose evaluation</h1>
 <p>Method: {escape(method)}. <i>Raw</i> errors use no fitting. <i>Aligned</i> errors remove one turn
 and one offset of the head's frame a sequence. The shares within 5° and 10° count misses as wrong.

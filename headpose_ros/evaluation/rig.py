@@ -9,9 +9,9 @@ import numpy as np
 from headpose_ros.evaluation.metrics import pooled
 from headpose_ros.evaluation.scoring import score_frames
 from headpose_ros.evaluation.truth import TruthFile
+from headpose_ros.formats.pose_csv import LABELS_SUFFIX, TRUTH_FILE
 from headpose_ros.recordings.frame import Frame
-from headpose_ros.recordings.labelling import LABELS_SUFFIX, labels_file
-from headpose_ros.recordings.reader import TRUTH_FILE
+from headpose_ros.recordings.labelling import labels_file
 from headpose_ros.recordings.recording import in_natural_order
 from headpose_ros.recordings.replay import track_frames
 from headpose_ros.settings import Settings

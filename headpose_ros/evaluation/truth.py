@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from headpose_ros.formats.pose_csv import TRUTH_FILE
 from headpose_ros.formats.pose_table import read_poses
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.biwi import is_biwi
 from headpose_ros.recordings.frame import Frame
-from headpose_ros.recordings.reader import TRUTH_FILE
 from headpose_ros.recordings.transforms import interpolate
 
 _SAME_INSTANT_NS = 1_000_000
@@ -19,11 +19,13 @@ _MAX_RANGE_M = 20.0
 class TruthFile:
     """Each id in the file is one person."""
 
-    def __init__(self, path: Path, fixed_frame: str = "", max_gap_ns: int = _MAX_GAP_NS) -> None:
+    def __init__(
+        self, path: Path, fixed_frame: str = "", max_gap_ns: int = _MAX_GAP_NS, angle_unit: str = ""
+    ) -> None:
         self._max_gap_ns = max_gap_ns
         self._path = path
         self._fixed_frame = fixed_frame
-        self._table = table = read_poses(path)
+        self._table = table = read_poses(path, angle_unit)
         order = np.argsort(table.stamps_ns, kind="stable")
         self._people = []
         for person in np.unique(table.ids).tolist():
@@ -77,10 +79,12 @@ class TruthFile:
         return Pose(axes.T @ (pose.position - origin), axes.T @ pose.rotation)
 
 
-def find_truth(recording: Path, given: Path | None, fixed_frame: str) -> TruthFile | None:
+def find_truth(
+    recording: Path, given: Path | None, fixed_frame: str, angle_unit: str = ""
+) -> TruthFile | None:
     """The file that is given, or the recording's own. None for Biwi, whose frames carry theirs."""
     if not given and is_biwi(recording):
         return None
     if not given and not (recording / TRUTH_FILE).is_file():
         raise ValueError(f"{recording} has no {TRUTH_FILE}; give its true poses with --truth")
-    return TruthFile(given or recording / TRUTH_FILE, fixed_frame)
+    return TruthFile(given or recording / TRUTH_FILE, fixed_frame, angle_unit=angle_unit)

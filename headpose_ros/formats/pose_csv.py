@@ -1,12 +1,13 @@
 """The pose file: a CSV with a header, and one row a head a frame."""
 
 import csv
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from headpose_ros.formats.output import whole_or_nothing
+from headpose_ros.formats.output import OutputKind, start_of, text_output
 from headpose_ros.formats.stamps import format_stamp
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import Angles, quaternion_of
@@ -15,7 +16,13 @@ from headpose_ros.tracking.head import Head
 POSITION = ("x", "y", "z")
 QUATERNION = ("qx", "qy", "qz", "qw")
 ANGLES = ("yaw", "pitch", "roll")
-COLUMNS = ("stamp", "frame_id", "id", *POSITION, *QUATERNION, *ANGLES, "confidence")
+# Every version's files start with these. New columns go at the end.
+_FIRST_COLUMNS = ("stamp", "frame_id", "id", *POSITION, *QUATERNION, *ANGLES, "confidence")
+COLUMNS = (*_FIRST_COLUMNS, "source", "position_sigma", "orientation_sigma", "target")
+
+TRUTH_FILE = "truth.csv"  # in a recording's folder
+LABELS_SUFFIX = ".labels.csv"  # after a recording's name
+TRUTH, LABEL = "truth", "label"  # the source of poses that are not the tracker's answer
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -30,14 +37,34 @@ class PoseRow(NamedTuple):
     pose: Pose  # in `frame_id`
     angles: Angles  # from facing the camera, or from the centre where one is set
     confidence: float
+    source: str = TRUTH  # or LABEL, or the head's
+    position_sigma_m: float = 0.0  # the root mean square of the distance from the true position
+    orientation_sigma_rad: float = 0.0  # and of the turn from the true orientation
+    target: str = ""  # the name of the target that the head faces
 
     @classmethod
     def of(
-        cls, head: Head, stamp_ns: int, frame_id: str, camera_pose: Pose | None = None
+        cls,
+        head: Head,
+        stamp_ns: int,
+        frame_id: str,
+        camera_pose: Pose | None = None,
+        target: str = "",
     ) -> "PoseRow":
         """The row of a head. With `camera_pose`, `frame_id` names the fixed frame."""
-        pose = head.pose.placed_by(camera_pose)
-        return cls(stamp_ns, frame_id, head.id, pose, head.angles, head.confidence)
+        variances = head.covariance.diagonal().tolist()
+        return cls(
+            stamp_ns,
+            frame_id,
+            head.id,
+            head.pose.placed_by(camera_pose),
+            head.angles,
+            head.confidence,
+            head.source,
+            position_sigma_m=math.sqrt(sum(variances[:3])),
+            orientation_sigma_rad=math.sqrt(sum(variances[3:])),
+            target=target,
+        )
 
 
 class PoseWriter:
@@ -55,10 +82,23 @@ class PoseWriter:
         position, rotation = row.pose
         angles = self._centred(row.pose) if self._centred else row.angles
         numbers = (*position, *quaternion_of(rotation), *angles, row.confidence)
-        frame_id = "'" * row.frame_id.startswith(FORMULA_STARTS) + row.frame_id
         self._csv.writerow(
-            (format_stamp(row.stamp_ns), frame_id, row.id, *map(_format_number, numbers))
+            (
+                format_stamp(row.stamp_ns),
+                text_cell(row.frame_id),
+                row.id,
+                *map(_format_number, numbers),
+                row.source,
+                _format_number(row.position_sigma_m),
+                _format_number(row.orientation_sigma_rad),
+                text_cell(row.target),
+            )
         )
+
+
+def text_cell(text: str) -> str:
+    """A user's text, in a form that no spreadsheet takes for a formula."""
+    return "'" * text.startswith(FORMULA_STARTS) + text
 
 
 def _format_number(value: float) -> str:
@@ -66,8 +106,34 @@ def _format_number(value: float) -> str:
     return "0.000000" if text == "-0.000000" else text
 
 
+def _source_of(path: Path) -> str | None:
+    """That of a pose file's first row; empty if it has none; None if we did not write the file."""
+    lines = start_of(path).replace("\0", "").splitlines()[:2]
+    if not lines or not lines[0].startswith(",".join(_FIRST_COLUMNS)):
+        return None
+    return next(csv.DictReader(lines), {}).get("source") or ""
+
+
+def is_reference(path: Path) -> bool:
+    """Whether a file holds truth or labels, by its name or its contents."""
+    is_named_so = path.name.lower() == TRUTH_FILE or path.name.lower().endswith(LABELS_SUFFIX)
+    return is_named_so or _source_of(path) in (TRUTH, LABEL)
+
+
+TRACKED_POSES = OutputKind(
+    "a file of tracked poses", lambda path: _source_of(path) is not None and not is_reference(path)
+)
+LABELS = OutputKind(
+    "a file of model-labelled poses, and may hold true ones",
+    lambda path: _source_of(path) == LABEL or TRACKED_POSES.matches(path),
+    is_kept=True,
+)
+
+
 @contextmanager
-def pose_file(path: Path, centred: Callable[[Pose], Angles] | None = None) -> Iterator[PoseWriter]:
+def pose_file(
+    path: Path, centred: Callable[[Pose], Angles] | None = None, kind: OutputKind = TRACKED_POSES
+) -> Iterator[PoseWriter]:
     """A writer whose file gets its name only if the block ends well."""
-    with whole_or_nothing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+    with text_output(path, kind) as file:
         yield PoseWriter(file, centred)

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import operator
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -16,6 +17,8 @@ from headpose_ros.tracking.angles import head_rotation
 _SPREADSHEET_ERROR_NS = 10_000  # spreadsheets keep 15 digits: five decimals of a Unix time
 _MAX_STAMP_S = 2**32
 _MAX_COORDINATE_M = 1e9  # far beyond any map's, and far short of overflowing a distance
+_METRES_PER = {"m": 1.0, "cm": 0.01, "mm": 0.001}
+_RADIANS_PER = {"rad": 1.0, "deg": math.pi / 180}
 _NO_VALUE = ("", "nan")  # what motion capture writes while it has lost the markers
 
 
@@ -32,22 +35,27 @@ class PoseTable:
     angles: np.ndarray | None  # (N, 3): yaw, pitch, roll
 
 
-def read_poses(path: Path) -> PoseTable:
-    """Needs `stamp`, `x y z`, and the quaternion or the angles. Other columns are optional."""
+def read_poses(path: Path, angle_unit: str = "") -> PoseTable:
+    """Needs `stamp`, `x y z`, and the quaternion or the angles. Other columns are optional.
+
+    `angle_unit`, deg or rad, is for angles that stand alone and whose header names no unit.
+    """
     try:
         with open_text(path) as stream:
-            return _read_table(Sheet(stream, "stamp"))
+            return _read_table(Sheet(stream, "stamp"), angle_unit)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
 
 
-def _read_table(sheet: Sheet) -> PoseTable:
+def _read_table(sheet: Sheet, angle_unit: str) -> PoseTable:
     groups = [group for group in (POSITION, QUATERNION, ANGLES) if set(group) <= set(sheet.header)]
     if POSITION not in groups or len(groups) < 2:
         lacking = [name for name in (*POSITION, *QUATERNION) if name not in sheet.header]
         raise ValueError(f"the header lacks {', '.join(lacking)}")
     names = [name for group in groups for name in group]
     has_quaternion = QUATERNION in groups
+    # Beside a quaternion, the angles are those that we write.
+    scales = [_scale(name, sheet.units, "rad" if has_quaternion else angle_unit) for name in names]
 
     stamps, ids, numbers, frame_ids = [], [], [], set()
     for line, row in sheet.rows():
@@ -57,7 +65,7 @@ def _read_table(sheet: Sheet) -> PoseTable:
         try:
             stamps.append(_stamp(row["stamp"]))
             ids.append(_id(row.get("id", "1")))
-            numbers.append(tuple(map(number, names, cells)))
+            numbers.append(tuple(map(operator.mul, map(number, names, cells), scales)))
             _check_pose(numbers[-1], has_quaternion)
         except ValueError as error:
             raise ValueError(f"line {line}: {error}") from None
@@ -78,6 +86,21 @@ def _read_table(sheet: Sheet) -> PoseTable:
         rotations=rotations,
         angles=values[:, -3:] if ANGLES in groups else None,
     )
+
+
+def _scale(name: str, units: dict[str, str], angle_unit: str) -> float:
+    """What turns this column's numbers into metres or radians."""
+    if name in QUATERNION:
+        return 1.0
+    scales, unit = (_RADIANS_PER, angle_unit) if name in ANGLES else (_METRES_PER, "m")
+    if not (unit := units.get(name, unit)):
+        raise ValueError(
+            f"the header does not say whether {name} is in degrees or radians; "
+            f"name it {name}_deg or {name}_rad, or give --angle-unit"
+        )
+    if unit not in scales:
+        raise ValueError(f"{name} must be in {' or '.join(scales)}, not in {unit}")
+    return scales[unit]
 
 
 def _id(text: str) -> int:
@@ -102,8 +125,8 @@ def _check_pose(values: tuple[float, ...], has_quaternion: bool) -> None:
     if has_quaternion:
         if abs((length := math.hypot(*values[3:7])) - 1) > 0.02:
             raise ValueError(f"the quaternion has length {length:.3g}, not 1: digits were lost")
-    elif max(map(abs, values[3:])) > 2 * math.pi:
-        raise ValueError("yaw, pitch and roll must be in radians; these look like degrees")
+    elif max(map(abs, values[3:])) > 2 * math.pi + 1e-3:
+        raise ValueError("an angle is over a full turn; is it in degrees, and said to be radians?")
 
 
 def _stamp_error_ns(stamps: list[Decimal], ids: list[int]) -> int:

@@ -1,7 +1,7 @@
 """A CSV file as spreadsheets, conversion scripts and people save it."""
 
 import csv
-import json
+import io
 import math
 import re
 from collections import Counter
@@ -9,16 +9,23 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+import webencodings
+
 _THOUSANDS = re.compile(r"-?\d{1,3}([.,'\s])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
+_WITH_UNIT = re.compile(
+    r"(?P<name>.+?)[_ ]?[(\[/_ ](?:in )?(?P<unit>deg|rad|mm|cm|m|s)(?:rees?|ians?)?[)\]]?"
+)
+_MAX_FILE_BYTES = 10**9
 _MAX_LINES_ABOVE_HEADER = 100
 _MAX_LINE_LENGTH = 100_000
 
 
 def open_text(path: Path) -> TextIO:
-    """In UTF-8 or UTF-16, with or without a byte-order mark."""
-    with path.open("rb") as start:
-        encoding = json.detect_encoding(start.read(4))
-    return path.open(encoding=encoding, errors="replace", newline="")
+    """In UTF-8, or in UTF-16 with its byte-order mark."""
+    if path.stat().st_size > _MAX_FILE_BYTES:
+        raise ValueError("it is over 1 GB, too large for a text file")
+    text, _ = webencodings.decode(path.read_bytes(), "utf-8")
+    return io.StringIO(text, newline="")
 
 
 class Sheet:
@@ -28,7 +35,9 @@ class Sheet:
         self._line_number = 0
         self._has_ended = False
         self._lines = self._read_lines(stream)
-        self.header, self._delimiter = self._find_header(key)
+        columns, self._delimiter = self._find_header(key)
+        self.header = [name for name, _ in columns]
+        self.units = {name: unit for name, unit in columns if unit}  # as in "yaw (deg)"
         self._key = key
 
     def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
@@ -43,11 +52,11 @@ class Sheet:
                 raise ValueError(f'line {line} opens a " that is never closed')
             cells = list(map(str.strip, raw_cells))
             # A whole row that starts with # is no comment but an error, such as #VALUE!.
-            if not any(cells) or (len(cells) < width and cells[0].startswith(("#", "```"))):
+            if not any(cells) or (len(cells) < width and cells[0].startswith("#")):
                 continue
             if len(cells) < width or any(cells[len(header) :]):
                 raise ValueError(f"line {line} has {len(cells)} cells, but the header has {width}")
-            if cells[key_column].lstrip("#\ufeff ").lower() != self._key:
+            if not cells[key_column].lstrip("#\ufeff ").lower().startswith(self._key):
                 yield line, dict(zip(header, cells, strict=False))
 
     def _read_lines(self, stream: TextIO) -> Iterator[str]:
@@ -58,20 +67,24 @@ class Sheet:
             yield line
         self._has_ended = True
 
-    def _find_header(self, key: str) -> tuple[list[str], str]:
+    def _find_header(self, key: str) -> tuple[list[tuple[str, str]], str]:
         for _, line in zip(range(_MAX_LINES_ABOVE_HEADER), self._lines, strict=False):
             for delimiter in ",;\t|":
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                names = list(map(_column_name, cells))
+                columns = list(map(_name_and_unit, cells))
+                names = [name for name, _ in columns]
                 if key in names and len(names) > 3:
                     if twice := [name for name, n in Counter(names).items() if name and n > 1]:
                         raise ValueError(f"the header has {twice[0]} twice")
-                    return names, delimiter
+                    return columns, delimiter
         raise ValueError(f"found no header with a column named {key}")
 
 
-def _column_name(cell: str) -> str:
-    return re.sub(r"[\s-]+", "_", cell.lstrip("#\ufeff").strip().lower())
+def _name_and_unit(cell: str) -> tuple[str, str]:
+    words = " ".join(cell.lstrip("#\ufeff").lower().split())
+    parts = _WITH_UNIT.fullmatch(re.sub(r"[(\[]?°[)\]]?", "(deg)", words))
+    name, unit = parts.group("name", "unit") if parts else (words, "")
+    return re.sub(r"[ -]+", "_", name), unit
 
 
 def plain_digits(text: str) -> str:

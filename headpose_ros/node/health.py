@@ -33,6 +33,7 @@ class Health:
         self._dropped = self._received = 0
         self._stamps_ns: deque[int] = deque(maxlen=1000)
         self._latencies_s: deque[float] = deque(maxlen=1000)
+        self._pose_file_fault = ""
         self.enter("unconfigured")
 
     def enter(self, state: str) -> None:
@@ -58,6 +59,7 @@ class Health:
             words = f"tracking {len(heads)} head{'s' * (len(heads) > 1)}"
         elif from_seat_m < math.inf:
             words = f"nobody in the seat: the nearest head is {from_seat_m:.2f} m from it"
+            self._node.get_logger().info(words, throttle_duration_sec=_LOG_SAME_EVERY_S)
         else:
             words = "nobody in view"
         self._set(DiagnosticStatus.OK, words, heads)
@@ -68,6 +70,13 @@ class Health:
         if fault:
             words = f"the fallback cannot work: {self._fallback}"
             self._node.get_logger().warning(words, throttle_duration_sec=_LOG_SAME_EVERY_S)
+
+    def note_pose_file(self, fault: str) -> None:
+        """Why poses are not being saved; empty if they are. They are published all the same."""
+        self._pose_file_fault = fault and f"pose_file: {fault}"
+        if fault:
+            logger = self._node.get_logger()
+            logger.error(self._pose_file_fault, throttle_duration_sec=_LOG_SAME_EVERY_S)
 
     def drop(self, reason: str) -> None:
         """An image could not be used."""
@@ -113,10 +122,10 @@ class Health:
             "fallback": self._fallback,
         }
         status = DiagnosticStatus(
-            level=self._level,
+            level=DiagnosticStatus.ERROR if self._pose_file_fault else self._level,
             name=f"{self._node.get_fully_qualified_name().lstrip('/')}: tracking",
             hardware_id=self._node.resolve_topic_name("depth/image"),
-            message=self.words,
+            message="; ".join(filter(None, (self._pose_file_fault, self.words))),
             values=[KeyValue(key=key, value=value) for key, value in figures.items()],
         )
         report = DiagnosticArray(status=[status])

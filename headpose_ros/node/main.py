@@ -7,11 +7,13 @@ import sys
 from importlib.util import find_spec
 from types import FrameType
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_SIGNALS = [signal.SIGINT, signal.SIGTERM]
+if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup has asked to outlive the terminal
+    _SIGNALS.append(signal.SIGHUP)
 
 
 class _Stop:
-    """Turns Ctrl-C and SIGTERM, however often they come, into one orderly exit."""
+    """Turns Ctrl-C, SIGTERM and SIGHUP, however often they come, into one orderly exit."""
 
     def __init__(self) -> None:
         self.requested = False

@@ -8,11 +8,10 @@ import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 from scipy.spatial.transform import Rotation
 
-from headpose_ros.formats.pose_csv import PoseRow, pose_file
+from headpose_ros.formats.pose_csv import TRUTH_FILE, PoseRow, pose_file
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.message_types import CAMERA_INFO, IMAGE, TF_MESSAGE, typestore
-from headpose_ros.recordings.reader import TRUTH_FILE
 from headpose_ros.tracking.angles import head_angles
 
 DEPTH_TOPIC = "/depth/image"

@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from headpose_ros.formats.pose_csv import PoseRow
+from headpose_ros.formats.pose_csv import LABELS_SUFFIX, PoseRow
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.replay import track_frames
@@ -17,7 +17,6 @@ from headpose_ros.recordings.transforms import interpolate
 from headpose_ros.settings import Settings
 from headpose_ros.tracking.head import Head
 
-LABELS_SUFFIX = ".labels.csv"
 PASSES = 3
 MAX_DISAGREEMENT_DEG = 4.0
 MAX_DISAGREEMENT_M = 0.01

@@ -9,8 +9,6 @@ from headpose_ros.recordings.containers import bag_files
 from headpose_ros.recordings.png_folder import png_files, read_pngs
 from headpose_ros.recordings.recording import Recording, in_natural_order
 
-TRUTH_FILE = "truth.csv"  # in a recording's folder
-
 
 def read_recording(
     path: str | Path,

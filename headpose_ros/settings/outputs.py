@@ -41,8 +41,8 @@ class OutputSettings(Declared):
     )
     pose_file: str = setting(
         "",
-        "Also save the poses to this CSV file, which is written or replaced when the node is "
-        "cleaned up or ends. Empty saves nothing.",
+        "Also save the poses to this CSV file, frame by frame. An earlier file of that name is "
+        "renamed, as poses.csv to poses.1.csv. Empty saves nothing.",
         node_only=True,
         read_at_configure=True,
     )

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -30,7 +32,7 @@ def compare(headpose, tmp_path):
     return compare
 
 
-@pytest.mark.parametrize("rows", [ROWS, ROWS + ROWS, []], ids=["plain", "looped", "empty"])
+@pytest.mark.parametrize("rows", [ROWS, ROWS + ROWS], ids=["plain", "looped"])
 def test_the_same_poses_agree_in_any_order(compare, rows):
     result = compare(rows[::-1], "--max-mm", 0, "--max-deg", 0, first=rows)
     assert result.status == 0
@@ -54,6 +56,25 @@ def test_each_difference_is_shown_and_can_be_allowed(compare, last, shown, allow
     assert result.out.splitlines()[2].startswith("1700000000.190123455")
     assert shown in result.out.splitlines()[2]
     assert compare(ROWS[:-1] + last, *allowance).status == 0
+
+
+def test_two_files_with_no_poses_are_an_error_and_one_is_a_difference(compare):
+    result = compare([], first=[])
+    assert (result.status, result.out, "neither file has a pose" in result.err) == (2, "", True)
+    assert compare([]).status == compare(ROWS, first=[]).status == 1
+
+
+def test_a_clock_that_stands_still_takes_linear_memory(headpose, tmp_path):
+    lines = [f"0.000000000,{index % 97 / 1000},0,1,0,0,0,1" for index in range(18_000)]
+    for name, rows in (("a", lines), ("b", [*lines[:-1], "0,0.2,0,1,0,0,0,1"])):
+        (tmp_path / name).write_text("\n".join(["stamp,x,y,z,qx,qy,qz,qw", *rows]))
+    tracemalloc.start()
+    try:
+        result = headpose("compare", tmp_path / "a", tmp_path / "b")
+        assert tracemalloc.get_traced_memory()[1] < 100e6  # all distances would take 2.6 GB
+    finally:
+        tracemalloc.stop()
+    assert result.out.startswith("differ: 18000 poses paired, 1 out of tolerance")
 
 
 def test_the_worst_frame_comes_first(compare):

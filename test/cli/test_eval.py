@@ -2,7 +2,10 @@ import json
 import re
 import shutil
 
+import numpy as np
 import pytest
+
+from headpose_ros.formats.pose_table import read_poses
 
 
 def overall(result):
@@ -24,6 +27,20 @@ def test_the_tracker_scores_perfectly_against_itself(headpose, bag, tmp_path):
     figures = overall(headpose("eval", bag, "--json", "--truth", poses, *fixed))
     assert figures["raw"]["geodesic_deg"] < 0.001
     assert figures["aligned"]["position_mm"] < 0.01
+
+
+def test_truth_in_small_degrees_is_never_taken_for_radians(headpose, bag, tmp_path):
+    table, truth = read_poses(bag / "truth.csv"), tmp_path / "mocap.csv"
+    rows = np.column_stack([table.stamps_ns / 1e9, table.positions, np.degrees(table.angles)])
+    small = rows[np.abs(rows[:, 4:]).max(axis=1) < 6.28]
+    np.savetxt(truth, small, "%.6f", ",", header="stamp,x,y,z,yaw,pitch,roll")
+    result = headpose("eval", bag, "--truth", truth)
+    assert (result.status, "degrees or radians" in result.err) == (2, True)
+
+    figures = overall(headpose("eval", bag, "--json", "--truth", truth, "--angle-unit", "deg"))
+    assert figures["frames"] == len(small) and figures["raw"]["geodesic_deg"] < 8
+    tolerances = ["--angle-unit", "deg", "--max-unmatched", 30]
+    assert headpose("compare", bag / "truth.csv", truth, *tolerances).status == 0
 
 
 def test_the_report_stands_alone_and_names_stay_text(headpose, bag, tmp_path):

@@ -1,6 +1,5 @@
 import csv
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -8,6 +7,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -112,21 +112,21 @@ def test_the_video_has_every_frame(headpose, frames, tmp_path, suffix):
     assert np.ptp(capture.read()[1], axis=2).max() > 100, "the axes are in colour"
 
 
+def test_the_video_is_one_that_browsers_play_even_of_an_odd_size(headpose, frames, tmp_path):
+    odd = replace(frames[0].camera, width=639, height=479)
+    cut = [replace(frame, depth=frame.depth[:-1, :-1], camera=odd) for frame in frames[:2]]
+    headpose("track", save_ros2(tmp_path / "run", messages_of(cut)), "--video", tmp_path / "a.mp4")
+    with av.open(str(tmp_path / "a.mp4")) as video:
+        codec = video.streams.video[0].codec_context
+        assert (codec.name, codec.pix_fmt, codec.width) == ("h264", "yuv420p", 640)
+
+
 def test_a_bag_cut_short_gives_its_poses_and_fails(headpose, bag, poses, tmp_path):
     whole = next(bag.glob("*.mcap")).read_bytes()
     (tmp_path / "cut.mcap").write_bytes(whole[: len(whole) // 2])
     result = headpose("track", tmp_path / "cut.mcap", "-o", poses)
     assert (result.status, "cut short" in result.err) == (2, True)
     assert len(read_poses(poses).ids) in (14, 15)
-
-
-@pytest.mark.parametrize("name", ["bag.mcap", "metadata.yaml", "truth.csv"])
-def test_the_input_is_never_overwritten(headpose, bag, tmp_path, name):
-    copy = shutil.copytree(bag, tmp_path / "bag")
-    (tmp_path / "link").symlink_to(copy / name)
-    for output in (copy / name, tmp_path / "link"):
-        assert "part of the input" in headpose("track", copy, "-o", output).err
-    assert (copy / name).read_bytes() == (bag / name).read_bytes()
 
 
 def open_once_it_is_read(pipe, process):

@@ -8,13 +8,12 @@ from transforms3d.euler import mat2euler
 from transforms3d.quaternions import quat2mat
 
 from headpose_ros import Head
-from headpose_ros.formats.output import whole_or_nothing
-from headpose_ros.formats.pose_csv import PoseRow, PoseWriter
+from headpose_ros.formats.pose_csv import PoseRow, PoseWriter, pose_file
 from headpose_ros.formats.pose_table import read_poses
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import FACING, head_rotation
 
-# Files that users have stored look like this, so it must always be written and read.
+# Files that users have stored look like this, so it must always be read.
 STORED = """\
 stamp,frame_id,id,x,y,z,qx,qy,qz,qw,yaw,pitch,roll,confidence
 1556880098.313256495,camera,1,0.100000,-0.200000,0.800000,0.500000,0.500000,-0.500000,0.500000,\
@@ -24,10 +23,11 @@ stamp,frame_id,id,x,y,z,qx,qy,qz,qw,yaw,pitch,roll,confidence
 """
 STAMPS = [1556880098313256495, 1556880098346589828]
 ROTATIONS = [FACING, head_rotation(0.5, 0, 0)]
+COVARIANCE = np.diag([0.002, 0.003, 0.006, 0.01, 0.02, 0.02]) ** 2
 
 
 def head(rotation=FACING):
-    return Head(1, np.array([0.1, -0.2, 0.8]), rotation, np.eye(6), 0.9)
+    return Head(1, np.array([0.1, -0.2, 0.8]), rotation, COVARIANCE, 0.9)
 
 
 def written(rows):
@@ -53,9 +53,16 @@ def columns(*names):
     return "\n".join([",".join(names), *(",".join(row[name] for name in names) for row in rows)])
 
 
-def test_the_stored_form_is_written():
-    heads = map(head, ROTATIONS)
-    assert written(map(PoseRow.of, heads, STAMPS, ["camera"] * 2)) == STORED
+def angles_only(header, per_metre, last_yaw):
+    place = ",".join(str(per_metre * metres) for metres in (0.1, -0.2, 0.8))
+    first, last = (line[:20] for line in STORED.splitlines()[1:])
+    return f"stamp (s),{header}\n{first},{place},0,0,0\n{last},{place},{last_yaw},0,0\n"
+
+
+def test_the_stored_form_is_written_with_new_columns_after_it():
+    lines = written(map(PoseRow.of, map(head, ROTATIONS), STAMPS, ["camera"] * 2)).splitlines()
+    ends = ["source,position_sigma,orientation_sigma,target", *["depth,0.007000,0.030000,"] * 2]
+    assert lines == list(map(",".join, zip(STORED.splitlines(), ends, strict=True)))
 
 
 def test_angles_are_those_of_tf_transformations():
@@ -86,9 +93,10 @@ def test_a_fixed_frame_moves_the_pose_and_not_the_angles():
 
 
 @pytest.mark.parametrize("name", ["=1+1", "@a", "-a", "'a", 'a,"b"', "kamera_ö"])
-def test_a_frame_id_stays_text(read, name):
-    text = written([PoseRow.of(head(), 0, name)])
-    assert next(csv.DictReader(io.StringIO(text)))["frame_id"][0] not in "=@-+"
+def test_a_name_stays_text(read, name):
+    text = written([PoseRow.of(head(), 0, name, target=name)])
+    row = next(csv.DictReader(io.StringIO(text)))
+    assert row["frame_id"] == row["target"] and row["target"][0] not in "=@-+"
     assert read(text).frame_ids == {name}
 
 
@@ -103,10 +111,13 @@ def test_a_frame_id_stays_text(read, name):
         (STORED.replace(",", " , ").replace("stamp", "# Stamp"), "utf-8"),
         (STORED.replace("0.100000", "1E-01").replace(",1,", ",1.0,"), "utf-8"),
         (STORED.replace(",", ";").replace("1556880098.", "1.556.880.098,") + "# end", "utf-8"),
-        (f"```csv\n{STORED}{STORED.splitlines()[0]}\n```", "utf-8"),
+        (f"{STORED}{STORED.splitlines()[0]}\n", "utf-8"),
         (STORED + "1556880099,camera,1" + ",NaN" * 5 + "," * 6, "utf-8"),
         (columns("qw", "qx", "qy", "qz", "x", "y", "z", "stamp"), "utf-8"),
-        (columns("stamp", "x", "y", "z", "yaw", "pitch", "roll"), "utf-8"),
+        (angles_only("x,y,z,yaw_rad,pitch_rad,roll_rad", 1, 0.5), "utf-8"),
+        (angles_only("x_mm,y_mm,z_mm,yaw_deg,pitch_deg,roll_deg", 1000, 28.6479), "utf-8"),
+        (angles_only("X [cm],Y [cm],Z [cm],Yaw (°),Pitch °,Roll°", 100, 28.6479), "utf-8"),
+        (angles_only("x (m),y/m,z,yaw (degrees),pitch in radians,roll [deg]", 1, 28.6479), "utf-8"),
     ],
     ids=lambda value: value[:20],
 )
@@ -137,7 +148,9 @@ def test_a_file_of_no_poses(read):
         (STORED[:-40], "line 3 has 10 cells"),
         (columns("stamp", "x", "y", "z", "qx"), "lacks qy, qz, qw"),
         (STORED.replace("confidence", "x"), "x twice"),
-        ("stamp,x,y,z,yaw,pitch,roll\n0,0,0,1,35,0,0", "degrees"),
+        ("stamp,x,y,z,yaw,pitch,roll\n0,0,0,1,3,0,0", "degrees or radians; .*--angle-unit"),
+        ("stamp,x,y,z,yaw_rad,pitch_rad,roll_rad\n0,0,0,1,35,0,0", "line 2: .* full turn"),
+        ("stamp,x_deg,y,z,qx,qy,qz,qw", "x must be in m or cm or mm"),
     ],
 )
 def test_what_was_lost_is_named(read, text, cause):
@@ -147,8 +160,14 @@ def test_what_was_lost_is_named(read, text, cause):
 
 def test_an_interrupted_output_leaves_the_old_file(tmp_path):
     path = tmp_path / "poses.csv"
-    path.write_text("old")
-    with pytest.raises(KeyboardInterrupt), whole_or_nothing(path) as partial:
-        partial.write_text("new")
+    path.write_text(STORED)
+    with pytest.raises(KeyboardInterrupt), pose_file(path):
         raise KeyboardInterrupt
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert [file.read_text() for file in tmp_path.iterdir()] == [STORED]
+
+
+def test_what_is_saved_under_the_name_meanwhile_is_not_replaced(tmp_path):
+    path = tmp_path / "poses.csv"
+    with pytest.raises(ValueError, match="will not be overwritten"), pose_file(path):
+        path.write_text("notes")
+    assert path.read_text() == "notes"

@@ -51,7 +51,7 @@ def test_it_tracks_on_after_invalid_transition_requests(node, scene):
     assert_near(node.camera(scene).pose(), scene.truth[0])
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_ends_it_cleanly_with_its_poses_saved(rig, scene, tmp_path, number):
     node = rig.start_node(pose_file=tmp_path / "poses.csv")
     node.camera(scene).answer()

@@ -32,6 +32,6 @@ def create_outputs(
         outputs.append(Ros4Hri(node, frames.topic, resources))
     markers = Markers(node, tracker, resources)
     outputs += [TorsoFrame(node, frames.topic, markers.topic), markers, DebugImage(node, resources)]
-    if settings.pose_file:  # last, so that no failure above it replaces a file with an empty one
-        outputs.append(PoseFile(settings, resources))
+    if settings.pose_file:  # last, so that no failure above it sets the earlier file aside
+        outputs.append(PoseFile(node, settings, health, resources))
     return Outputs(outputs)

@@ -3,21 +3,35 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+from rclpy.node import Node
+
 from headpose_ros.cockpit.centre import Centre
-from headpose_ros.formats.pose_csv import PoseRow, pose_file
+from headpose_ros.formats.pose_csv import PoseRow
+from headpose_ros.formats.pose_log import PoseLog
+from headpose_ros.node.health import Health
 from headpose_ros.node.outputs.result import Result
 from headpose_ros.settings import Settings
 
 
 class PoseFile:
-    """The file gets its name when `resources` is closed. Its centre is the saved one throughout."""
+    """Its centre is the saved one throughout."""
 
-    def __init__(self, settings: Settings, resources: ExitStack) -> None:
+    def __init__(
+        self, node: Node, settings: Settings, health: Health, resources: ExitStack
+    ) -> None:
         path, centre = Path(settings.pose_file).expanduser(), Centre.saved_in(settings)
-        self._writer = resources.enter_context(pose_file(path, centre.angles if centre else None))
+        self._health = health
+        self._log = PoseLog(path, centre.angles if centre else None)
+        resources.callback(self._log.close)
+        resources.callback(health.note_pose_file, "")
+        health.note_pose_file(self._log.fault)
+        if self._log.earlier:
+            node.get_logger().info(f"the earlier {path} is now {self._log.earlier.name}")
 
     def publish(self, result: Result) -> None:
         frame = result.frame
-        for head in result.heads:
-            row = PoseRow.of(head, frame.stamp_ns, result.frame_id, frame.camera_pose)
-            self._writer.write(row)
+        self._log.write(
+            PoseRow.of(head, frame.stamp_ns, result.frame_id, frame.camera_pose)
+            for head in result.heads
+        )
+        self._health.note_pose_file(self._log.fault)

@@ -66,7 +66,8 @@ def set_aside(path: Path) -> Path | None:
 
 
 def free_name(path: Path) -> Path:
-    names = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in count(1))
+    stem, suffix = (path.name, "") if path.is_dir() else (path.stem, path.suffix)
+    names = (path.with_name(f"{stem}.{number}{suffix}") for number in count(1))
     return next(name for name in names if not os.path.lexists(name))
 
 

@@ -17,6 +17,7 @@ from headpose_ros.training.fit import Loss, fit, validate
 from headpose_ros.training.pose_examples import pose_examples
 from headpose_ros.training.pose_network import PoseNetwork, pose_loss
 from headpose_ros.training.rendered_set import RenderedSet
+from headpose_ros.training.workspace import open_workspace
 
 VALIDATION_PATCHES = 4000
 SEEDS_PER_RUN = 10  # each cycle has its own, and validation the last
@@ -64,8 +65,7 @@ def train(recipe: Recipe, folder: Path, jobs: int = 1, keep_anatomy: bool = Fals
 
     Samples and checkpoints go to `work` inside it. Run again, it goes on from them.
     """
-    work = folder / "work" / f"seed-{recipe.seed}"
-    work.mkdir(parents=True, exist_ok=True)
+    work = open_workspace(folder, recipe.seed)
     _provide_anatomy(work, recipe.seed, keep_anatomy)
     shutil.copy(work / ANATOMY, folder)
     bake_head_model(load_anatomy(work), folder / model_folder.HEAD_MODEL, recipe.seed, recipe.heads)

@@ -1,0 +1,1 @@
+"""Measures the figures in docs/attention.md and docs/several-cameras.md."""

@@ -12,6 +12,10 @@
     # The most heads to track at once. Takes a whole number from 1 to 16.
     max_heads: 4
 
+    # Seconds for which a person who is no longer seen is remembered, and keeps their id. Takes a
+    # number from 0 to 3600.
+    memory: 5.0
+
     # Metres per unit of 16-bit depth. Takes a number from 1e-06 to 0.1.
     depth_scale: 0.001
 
@@ -70,6 +74,19 @@
     # Images stamped more than this many seconds ago are refused. 0 takes any, since a camera's
     # clock need not be the node's. Takes a number from 0 to 60.
     max_age: 0.0
+
+    # What people may face, besides camera. Each is described under its own name, as a zone such as
+    # road: {yaw: [-0.35, 0.35], pitch: [-0.3, 0.4]} or as a thing such as screen: {frame:
+    # base_link, position: [0.6, 0.0, 1.1], radius: 0.2}.
+    # targets: []
+
+    # A face that points within this many radians of the camera faces it. Takes a number from 0.01
+    # to 1.5.
+    camera_angle: 0.35
+
+    # Seconds for which a person must face none of the targets before the event away. Takes a number
+    # from 0 to 3600.
+    away_time: 2.0
 
     # Keeps the TF frames and ids of two nodes apart: left gives left/head. Empty takes the node's
     # namespace.

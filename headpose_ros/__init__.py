@@ -4,18 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from headpose_ros.attention.attention import Attention
     from headpose_ros.geometry.camera import Camera
     from headpose_ros.geometry.color_image import ColorImage
+    from headpose_ros.merging.merger import HeadMerger
     from headpose_ros.settings import Settings
     from headpose_ros.tracking.head import Head
     from headpose_ros.tracking.tracker import HeadTracker
 
-__all__ = ["Camera", "ColorImage", "Head", "HeadTracker", "Settings"]
+__all__ = ["Attention", "Camera", "ColorImage", "Head", "HeadMerger", "HeadTracker", "Settings"]
 
 _MODULES = {
+    "Attention": "attention.attention",
     "Camera": "geometry.camera",
     "ColorImage": "geometry.color_image",
     "Head": "tracking.head",
+    "HeadMerger": "merging.merger",
     "HeadTracker": "tracking.tracker",
     "Settings": "settings",
 }

@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 # A setting that changes poses and is not listed here is refused, never ignored.
 _HONOURED = {"method", "up", "max_heads", "depth_scale", "watch_box", "model_folder", "fixed_frame"}
 _HONOURED |= {"centre", "seat_radius", "seat_distance", "float_depth_scale", "mirrored"}
+_HONOURED |= {"memory", "targets", "camera_angle", "away_time"}
 
 
 def add_recording_options(parser: ArgumentParser) -> None:

@@ -8,8 +8,9 @@ from typing import Any
 import yaml
 
 from headpose_ros.settings import DECLARATIONS, Settings
+from headpose_ros.settings.declaration import Declaration
 
-NODE_NAME = "headpose"
+NODE_NAME, MERGE_NODE_NAME = "headpose", "headpose_merge"
 MAX_FILE_BYTES = 1 << 20
 
 # What ROS declares on every node. These are no settings of ours, and no misspellings either.
@@ -23,12 +24,16 @@ def read_settings(path: Path | str) -> Settings:
     """The settings in a parameter file. A bad value or an unknown name is a ValueError."""
     values = read_parameters(path)
     try:
-        return Settings().changed({k: v for k, v in values.items() if k not in ROS_SWITCHES})
+        settings = Settings().changed({k: v for k, v in values.items() if k not in ROS_SWITCHES})
+        settings.check_whole()
+        return settings
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
 
 
-def read_parameters(path: Path | str, namespace: str | None = None) -> dict[str, Any]:
+def read_parameters(
+    path: Path | str, namespace: str | None = None, node_name: str = NODE_NAME
+) -> dict[str, Any]:
     """What the file gives the node in `namespace`, or in whichever one it names. Not validated."""
     with Path(path).open("rb") as file:
         text = file.read(MAX_FILE_BYTES + 1)
@@ -37,7 +42,7 @@ def read_parameters(path: Path | str, namespace: str | None = None) -> dict[str,
             raise ValueError("it is over 1 MB, too large for a parameter file")
         # Scalars stay text until their declared type is known: YAML 1.1 takes 1e-3 for a word.
         sections = dict(_sections(yaml.load(text, yaml.BaseLoader), ""))
-        names = _sections_for(list(sections), namespace)
+        names = _sections_for(list(sections), namespace, node_name)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {' '.join(str(error).split())}") from None
     return {key: typed_value(key, text) for name in names for key, text in sections[name].items()}
@@ -60,22 +65,22 @@ def _sections(tree: Any, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
 def _dotted(parameters: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """To ROS, `address:` indented under `opentrack:` is `opentrack.address`."""
     for name, value in parameters.items():
-        if isinstance(value, dict) and any(known.startswith(f"{name}.") for known in DECLARATIONS):
+        if isinstance(value, dict) and value and name not in DECLARATIONS:
             yield from ((f"{name}.{inner}", text) for inner, text in value.items())
         else:
             yield name, value
 
 
-def _sections_for(names: list[str], namespace: str | None) -> list[str]:
+def _sections_for(names: list[str], namespace: str | None, node_name: str) -> list[str]:
     """The sections that apply, in the file's order, in which later ones win as they do in ROS."""
     if namespace is None:
-        own = [name for name in names if name.endswith(f"/{NODE_NAME}") and "*" not in name]
+        own = [name for name in names if name.endswith(f"/{node_name}") and "*" not in name]
         if len(own) > 1:
             raise ValueError(f"it is for several nodes ({', '.join(own)}); keep one")
-        namespace = own[0].removesuffix(NODE_NAME) if own else ""
-    node = "/".join(["", *filter(None, namespace.split("/")), NODE_NAME])
+        namespace = own[0].removesuffix(node_name) if own else ""
+    node = "/".join(["", *filter(None, namespace.split("/")), node_name])
     # ROS would silently skip a plain `headpose:` in a namespace, which nobody means.
-    plain = None if node in names else f"/{NODE_NAME}"
+    plain = None if node in names else f"/{node_name}"
     matching = [name for name in names if name == plain or _matches(name, node)]
     if not matching:
         raise ValueError(f"it has no section for {node}, only for {', '.join(names) or 'no node'}")
@@ -90,12 +95,13 @@ def _matches(pattern: str, node: str) -> bool:
 
 def typed_value(name: str, text: Any) -> Any:
     """The text as its setting's type; unchanged if it is none, for validation to name it."""
-    kind = type(DECLARATIONS[name].default) if name in DECLARATIONS else str
+    declaration = Settings.declaration_of(name) or Declaration("", "")
+    kind, item = type(declaration.default), declaration.item
     try:
         if kind is bool or name in ROS_SWITCHES:
             return BOOLEANS[text.lower()]
         if kind is tuple:
-            return [float(item) for item in text] if isinstance(text, list) or not text else text
+            return [item(each) for each in text] if isinstance(text, list) or not text else text
         return kind(text) if isinstance(text, str) else text
     except (AttributeError, KeyError, TypeError, ValueError):
         return text

@@ -1,6 +1,6 @@
 """The settings as ROS parameters. A change is validated first, and applied only afterwards."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from rcl_interfaces.msg import (
@@ -13,48 +13,64 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from headpose_ros.formats.parameters import ROS_SWITCHES
-from headpose_ros.settings import DECLARATIONS, Settings
+from headpose_ros.settings import Settings
 from headpose_ros.settings.declaration import Declaration
 
 
 class Parameters:
-    """Declares every setting on the node, and calls `on_change` after each accepted change."""
+    """Declares the settings on the node, and calls `on_change` after each accepted change.
 
-    def __init__(self, node: Node, on_change: Callable[[], None]) -> None:
+    `others` are settings that this node has no use for. They are passed over, so that one
+    parameter file can serve it and the nodes that they are meant for.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        on_change: Callable[[], None],
+        kind: type[Settings] = Settings,
+        others: Collection[str] = (),
+    ) -> None:
         self.configured = False
         self._node = node
         self._on_change = on_change
+        self._defaults = kind()
         # A bad start-up value is to fail configure, not the process, so it is kept for then.
         self._faults: dict[str, str] = {}
-        values = {name: declaration.default for name, declaration in DECLARATIONS.items()}
+        values = {k: v for k, v in self._defaults.values().items() if k not in others}
         for name, given in node._parameter_overrides.items():  # rclpy hides undeclared ones
-            if name in ROS_SWITCHES or name.startswith("qos_overrides."):
+            if name in (*ROS_SWITCHES, *others) or name.startswith("qos_overrides."):
                 continue
             try:
                 value = values.get(name) if given.value is None else given.value
-                values[name] = Settings().changed({name: value}).value(name)
+                values[name] = self._defaults.changed({name: value}).value(name)
             except ValueError as error:
                 self._faults[name] = str(error)
-        for name, value in values.items():
-            _declare(node, name, value)
+        self._declarations = {k: found for k in values if (found := kind.declaration_of(k))}
+        for name, declaration in self._declarations.items():
+            _declare(node, name, values[name], declaration)
         node.add_on_set_parameters_callback(self._validate)
 
     def read(self) -> Settings:
         """The present settings, or a ValueError that names each bad start-up value."""
         if self._faults:
             raise ValueError("; ".join(self._faults.values()))
-        values = {name: self._node.get_parameter(name).value for name in DECLARATIONS}
-        return Settings().changed(values)
+        values = {name: self._node.get_parameter(name).value for name in self._declarations}
+        settings = self._defaults.changed(values)
+        settings.check_whole()
+        return settings
 
     def _validate(self, parameters: list[Parameter]) -> SetParametersResult:
-        values = {each.name: each.value for each in parameters if each.name in DECLARATIONS}
+        values = {each.name: each.value for each in parameters if each.name in self._declarations}
         try:
-            wanted = Settings().changed(values)
+            wanted = self._defaults.changed(values)
             present = self.read() if self.configured else wanted
             changed = [name for name in values if wanted.value(name) != present.value(name)]
             for name in changed:
-                if DECLARATIONS[name].read_at_configure:
+                if self._declarations[name].read_at_configure:
                     raise ValueError(f"{name} is read at configure: clean the node up first")
+            if self.configured:
+                present.changed(values).check_whole()
         except ValueError as error:
             return SetParametersResult(successful=False, reason=str(error))
         for name in values:
@@ -64,12 +80,15 @@ class Parameters:
         return SetParametersResult(successful=True)
 
 
-def _declare(node: Node, name: str, value: Any) -> None:
-    descriptor = _descriptor(DECLARATIONS[name])
+def _declare(node: Node, name: str, value: Any, declaration: Declaration) -> None:
+    descriptor = _descriptor(declaration)
     is_list = isinstance(value, tuple)
     node.declare_parameter(name, [0.0] if is_list else value, descriptor, ignore_override=True)
     if is_list:  # rclpy would take an empty list for bytes
-        node.set_parameters([Parameter(name, Parameter.Type.DOUBLE_ARRAY, list(value))])
+        kind = (
+            Parameter.Type.STRING_ARRAY if declaration.item is str else Parameter.Type.DOUBLE_ARRAY
+        )
+        node.set_parameters([Parameter(name, kind, list(value))])
 
 
 def _descriptor(declaration: Declaration) -> ParameterDescriptor:

@@ -4,6 +4,7 @@ import difflib
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from numbers import Integral, Real
 from os import PathLike, fspath
 from typing import Any, NamedTuple, TypeVar
@@ -33,6 +34,7 @@ class Declaration:
     choices: tuple[str, ...] = ()
     limits: tuple[float, float] | None = None
     form: Form | None = None
+    item: type = float  # of a list: float or str
     node_only: bool = False  # about topics and frames: it changes no pose
     read_at_configure: bool = False  # a configured node refuses to change it
     parameter: str = ""  # its name in ROS, where that has a dot and so is not the field's
@@ -42,7 +44,7 @@ class Declaration:
         """The values that it takes, in words."""
         if self.choices:
             return "one of " + ", ".join(self.choices)
-        kind = _KINDS[type(self.default)][1]
+        kind = "a list of names" if self.item is str else _KINDS[type(self.default)][1]
         return f"{kind} from {self.limits[0]:g} to {self.limits[1]:g}" if self.limits else kind
 
     def checked(self, name: str, given: Any) -> Any:
@@ -56,17 +58,20 @@ class Declaration:
         valid = (
             is_of_kind
             and isinstance(value, bool) == (kind is bool)  # to Python, True is a number too
-            and (kind is not tuple or all(map(_is_finite_number, value)))
+            and (kind is not tuple or all(map(self._is_item, value)))
             and (not self.choices or value in self.choices)
             and (not self.limits or self.limits[0] <= value <= self.limits[1])
         )
         if not valid:
             raise ValueError(f"{name} must be {self.allowed}, not {given!r}")
-        value = tuple(map(float, value)) if kind is tuple else kind(value)
+        value = tuple(map(self.item, value)) if kind is tuple else kind(value)
         if self.form and value and not self.form.is_valid(value):
             shown = list(value) if kind is tuple else value
             raise ValueError(f"{name} must be empty or {self.form.words}, not {shown!r}")
         return value
+
+    def _is_item(self, value: Any) -> bool:
+        return isinstance(value, str) if self.item is str else _is_finite_number(value)
 
 
 def _is_finite_number(value: Any) -> bool:
@@ -91,10 +96,25 @@ class Declared:
             object.__setattr__(self, _field_of(name), declaration.checked(name, self.value(name)))
 
     @classmethod
+    @cache
     def declarations(cls) -> dict[str, Declaration]:
         """By their names as ROS parameters."""
-        declared = ((each.name, each.metadata["declaration"]) for each in fields(cls))
+        declared = (
+            (each.name, each.metadata["declaration"]) for each in fields(cls) if each.metadata
+        )
         return {declaration.parameter or name: declaration for name, declaration in declared}
+
+    @classmethod
+    def declaration_of(cls, name: str) -> Declaration | None:
+        """Also of a parameter that only exists if another names it."""
+        return cls.declarations().get(name)
+
+    def check_whole(self) -> None:
+        """Raises ValueError if settings that belong together are incomplete."""
+
+    def values(self) -> dict[str, Any]:
+        """Of every parameter, by name."""
+        return {name: self.value(name) for name in self.declarations()}
 
     def value(self, name: str) -> Any:
         """Of the parameter with this name."""

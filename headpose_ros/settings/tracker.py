@@ -31,6 +31,11 @@ class TrackerSettings(Declared):
         choices=("top", "bottom", "left", "right"),
     )
     max_heads: int = setting(4, "The most heads to track at once.", limits=(1, 16))
+    memory: float = setting(
+        5.0,
+        "Seconds for which a person who is no longer seen is remembered, and keeps their id.",
+        limits=(0.0, 3600.0),
+    )
     depth_scale: float = setting(0.001, "Metres per unit of 16-bit depth.", limits=(1e-6, 0.1))
     float_depth_scale: float = setting(
         1.0,

@@ -1,6 +1,6 @@
 """What the tracker reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,3 +31,13 @@ class Head:
     def angles(self) -> Angles:
         """Yaw, pitch and roll from facing the camera squarely."""
         return head_angles(self.rotation)
+
+    def placed_by(self, camera_pose: Pose | None) -> "Head":
+        """This head, covariance and all, in the frame in which its camera has that pose."""
+        if camera_pose is None:
+            return self
+        axes = np.zeros((6, 6))
+        axes[:3, :3] = axes[3:, 3:] = camera_pose.rotation
+        position, rotation = self.pose.placed_by(camera_pose)
+        covariance = axes @ self.covariance @ axes.T
+        return replace(self, position=position, rotation=rotation, covariance=covariance)

@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 
-import numpy as np
 from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovariance, PoseWithCovarianceStamped
 from rclpy.node import Node
 
@@ -25,10 +24,7 @@ class PrimaryPose:
         if self._plain.wanted:
             self._plain.publish(PoseStamped(header=result.header, pose=result.pose_messages[0]))
         if self._uncertain.wanted:
-            covariance = result.heads[0].covariance
-            if result.frame.camera_pose is not None:
-                axes = np.kron(np.eye(2), result.frame.camera_pose.rotation)
-                covariance = axes @ covariance @ axes.T
+            covariance = result.heads[0].placed_by(result.frame.camera_pose).covariance
             pose = PoseWithCovariance(
                 pose=result.pose_messages[0], covariance=covariance.ravel().tolist()
             )

@@ -1,0 +1,1 @@
+"""Who faces what, and the events that follow from it. Nothing here knows ROS."""

@@ -1,0 +1,1 @@
+"""Several cameras' heads as one list. Nothing here knows ROS."""

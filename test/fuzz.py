@@ -35,7 +35,7 @@ def parsers():
     from depth_encoders import biwi_runs, compressed_depth, png, rvl, speckled
 
     from headpose_ros.formats.biwi_runs import decode_runs
-    from headpose_ros.formats.calibration import read_calibration
+    from headpose_ros.formats.calibration_file import read_calibration
     from headpose_ros.formats.depth import decode_compressed
     from headpose_ros.formats.pose_table import read_poses
 

@@ -87,7 +87,7 @@ def _colour_pictures(
 ) -> "list[np.ndarray]":
     import cv2
 
-    from headpose_ros.recordings.recording import in_natural_order
+    from headpose_ros.recordings.file_names import in_natural_order
 
     images = [cv2.imread(str(file)) for file in in_natural_order(folder.glob("*"))[:_MAX_FRAMES]]
     windows = [image[top:bottom, left:right, ::-1] for image in images if image is not None]

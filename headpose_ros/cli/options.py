@@ -28,7 +28,7 @@ def add_recording_options(parser: ArgumentParser) -> None:
 
 
 def open_recording(path: Path, arguments: Namespace, fixed_frame: str = "") -> "Recording":
-    from headpose_ros.formats.calibration import parse_intrinsics
+    from headpose_ros.formats.calibration_file import parse_intrinsics
     from headpose_ros.recordings.reader import read_recording
 
     return read_recording(

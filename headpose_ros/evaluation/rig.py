@@ -10,9 +10,9 @@ from headpose_ros.evaluation.metrics import pooled
 from headpose_ros.evaluation.scoring import score_frames
 from headpose_ros.evaluation.truth import TruthFile
 from headpose_ros.formats.pose_csv import LABELS_SUFFIX, TRUTH_FILE
+from headpose_ros.recordings.file_names import in_natural_order
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.labelling import labels_file
-from headpose_ros.recordings.recording import in_natural_order
 from headpose_ros.recordings.replay import track_frames
 from headpose_ros.settings import Settings
 from headpose_ros.tracking.angles import head_angles

@@ -5,7 +5,7 @@ import struct
 import numpy as np
 
 from headpose_ros.compiled import compiled
-from headpose_ros.formats.depth import check_size
+from headpose_ros.formats.raw_image import check_size
 
 _HEADER = struct.Struct("<ii")  # width, height
 

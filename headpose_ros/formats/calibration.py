@@ -1,30 +1,40 @@
-"""A camera's intrinsics, from `sensor_msgs/CameraInfo` or from ROS's calibration YAML."""
+"""The one reading of `sensor_msgs/CameraInfo`, which calibration files go through as well."""
 
-import re
-import reprlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-import yaml
-
-from headpose_ros.formats.spreadsheet import open_text
 from headpose_ros.geometry.camera import Camera
 
-# RealSense Viewer writes its own names for what the ROS driver calls plumb_bob.
+REGION_FIELDS = ("x_offset", "y_offset", "width", "height")
+
+# The RealSense SDK writes its own names for what the ROS driver calls plumb_bob.
 _PINHOLE_MODELS = ("plumb_bob", "rational_polynomial", "brown conrady", "none", "")
-_REGION = ("x_offset", "y_offset", "width", "height")
-_BINNING = ("binning_x", "binning_y")
-_WIDEST_VIEW = 20  # an image's width over its focal length: 169°
-_MAX_DOCUMENT_LENGTH = 100_000
-# Pasting from a web page brings fences, and OpenCV writes a first line that is not YAML.
-_NOT_YAML = re.compile(r"^(```|%YAML).*", re.MULTILINE)
+_WIDEST_VIEW_DEG, _NARROWEST_VIEW_DEG = 169.0, 20.0  # across; depth cameras have 40° to 130°
+_MOST_OFF_CENTRE = 0.12  # of the image's side; makers keep the principal point within about 0.05
+_Pinhole = tuple[float, float, float, float]  # fx, fy, cx, cy
+
+
+class Doubt(NamedTuple):
+    """What is implausible about the input, with its cure."""
+
+    words: str
+    is_certain: bool = False  # the input is known to be wrong, so it gets no poses
+
+
+class Fit(NamedTuple):
+    """A calibration, applied to an image."""
+
+    camera: Camera
+    choice: str  # which of K and P was taken, and why; empty where they say the same
+    doubt: Doubt | None
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Intrinsics that are not yet checked against an image."""
+    """Intrinsics that are not yet checked against an image. The first five are K and D."""
 
     fx: float
     fy: float
@@ -32,125 +42,122 @@ class Calibration:
     cy: float
     distortion: tuple[float, ...] = ()
     size: tuple[int, int] | None = None  # width and height, where they are known
+    model: str = ""
+    projection: _Pinhole | None = None  # P, which describes the rectified image
+    region: tuple[int, ...] = (0, 0, 0, 0)  # see REGION_FIELDS; zeros mean the whole image
+    binning: tuple[int, ...] = (0, 0)
+    frame_id: str = ""
+    name: str = "the calibration"  # as messages call it
 
-    def camera(self, width: int, height: int) -> Camera:
+    @classmethod
+    def of_matrices(
+        cls, k: Sequence[float], d: Sequence[float], p: Sequence[float] = (), **others: Any
+    ) -> "Calibration":
+        """From K (3×3) and P (3×4), row by row."""
+        if len(k) != 9:
+            raise ValueError(f"the camera matrix has {len(k)} numbers, not 9")
+        if len(p) not in (0, 12):
+            raise ValueError(f"the projection matrix has {len(p)} numbers, not 12")
+        fx, _, cx, _, fy, cy, *last_row = map(float, k)
+        if any(last_row[:2]):
+            raise ValueError("the camera matrix is not fx, 0, cx, 0, fy, cy, 0, 0, 1, row by row")
+        projection = (float(p[0]), float(p[5]), float(p[2]), float(p[6])) if len(p) else None
+        return cls(fx, fy, cx, cy, tuple(map(float, d)), projection=projection, **others)
+
+    @classmethod
+    def of_info(cls, info: Any) -> "Calibration":
+        """From a `CameraInfo` of ROS 1 or 2."""
+        return cls.of_matrices(
+            *((info.k, info.d, info.p) if hasattr(info, "k") else (info.K, info.D, info.P)),
+            size=(info.width, info.height),
+            model=info.distortion_model,
+            region=tuple(getattr(info.roi, name) for name in REGION_FIELDS),
+            binning=(info.binning_x, info.binning_y),
+            frame_id=info.header.frame_id,
+            name="camera_info",
+        )
+
+    def camera(self, width: int, height: int, rectified: bool = False) -> Camera:
         """The camera that took an image of this size."""
-        if self.size and self.size != (width, height):
+        return self.fit(width, height, rectified).camera
+
+    def fit(self, width: int, height: int, rectified: bool = False) -> Fit:
+        return _fit(self, width, height, rectified)
+
+    def stated_size(self) -> tuple[int, int] | None:
+        """Of the image that is sent: the region of interest, binned."""
+        if self.size is None:
+            return None
+        bin_x, bin_y = (max(factor, 1) for factor in self.binning)
+        return (self.region[2] or self.size[0]) // bin_x, (self.region[3] or self.size[1]) // bin_y
+
+
+@lru_cache(maxsize=16)  # a calibration comes with every image, and hardly ever changes
+def _fit(calibration: Calibration, width: int, height: int, rectified: bool) -> Fit:
+    (fx, fy, cx, cy), distortion, choice = _choose(calibration, rectified)
+    if (size := calibration.stated_size()) and size != (width, height):
+        raise ValueError(
+            f"{calibration.name} is for {size[0]}x{size[1]} images, "
+            f"but the image is {width}x{height}"
+        )
+    left, top = calibration.region[:2]
+    bin_x, bin_y = (max(factor, 1) for factor in calibration.binning)
+    pinhole = fx / bin_x, fy / bin_y, (cx - left) / bin_x, (cy - top) / bin_y
+    camera = Camera(*pinhole, width, height, distortion)
+    whole_size = calibration.size or (width, height)
+    return Fit(camera, choice, _doubt(calibration.name, (fx, fy, cx, cy), *whole_size))
+
+
+def _choose(calibration: Calibration, rectified: bool) -> tuple[_Pinhole, tuple[float, ...], str]:
+    """K with the distortion describes the raw image, and P without any the rectified one."""
+    given = (calibration.fx, calibration.fy, calibration.cx, calibration.cy)
+    k, p = (one if one and _is_filled_in(one) else None for one in (given, calibration.projection))
+    terms = calibration.distortion if any(calibration.distortion) else ()
+    terms = terms if any(terms[8:]) else terms[:8]  # drivers pad with zeros
+    if k is None:
+        if p is None:
             raise ValueError(
-                f"camera_info is for {self.size[0]}x{self.size[1]} images, "
-                f"but the depth image is {width}x{height}"
+                f"{calibration.name} has no focal length: the camera is not calibrated; "
+                "the setting intrinsics gives one"
             )
-        if not self.size and 0 < self.fx < width / _WIDEST_VIEW:
-            raise ValueError(f"the intrinsics must be in pixels, which fx = {self.fx:g} cannot be")
-        return Camera(self.fx, self.fy, self.cx, self.cy, width, height, self.distortion)
+        return p, (), "P, as K is not filled in"
+    matters = bool(terms or (p and p != k))
+    if rectified:
+        choice = f"{'P' if p else 'K'} with no distortion, as the image is rectified"
+        return p or k, (), choice if matters else ""
 
-
-def camera_from_info(info: Any, width: int, height: int) -> Camera:
-    """The camera that `info` (of ROS 1 or 2) describes, for a depth image of this size."""
-    matrix, terms = (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)
-    whole = _from_matrix(matrix, info.distortion_model, terms, (info.width, info.height))
-    region = [getattr(info.roi, name) for name in _REGION]
-    return _cut(whole, region, (info.binning_x, info.binning_y)).camera(width, height)
-
-
-def read_calibration(path: Path) -> Calibration:
-    """The YAML that `camera_calibration` or OpenCV writes, or that `ros2 topic echo` prints."""
-    try:
-        fields = _read_fields(path)
-        if not isinstance(model := fields.get("distortion_model", ""), str):
-            raise ValueError("distortion_model must be a name, such as plumb_bob")
-        whole = _from_matrix(
-            _numbers(fields, "camera_matrix", "k"),
-            "fisheye" if fields.get("fisheye_model") == "1" else model,  # as OpenCV marks it
-            _numbers(fields, "distortion_coefficients", "d"),
-            (_count(fields, "image_width", "width"), _count(fields, "image_height", "height")),
-        )
-        region = [_count(fields["roi"], name) if "roi" in fields else 0 for name in _REGION]
-        binning = [_count(fields, name) if name in fields else 0 for name in _BINNING]
-        return _cut(whole, region, binning)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise ValueError(f"{path}: {error}") from None
-
-
-def parse_intrinsics(text: str) -> Calibration:
-    """`fx,fy,cx,cy` in pixels, or the path of a calibration file."""
-    if Path(text).is_file():
-        return read_calibration(Path(text))
-    try:
-        fx, fy, cx, cy = map(float, text.replace(",", " ").split())
-    except ValueError:
-        raise ValueError(
-            f"--intrinsics takes fx,fy,cx,cy or a YAML file that exists, not {text!r}"
-        ) from None
-    return Calibration(fx, fy, cx, cy)
-
-
-def _from_matrix(
-    matrix: Sequence[float], model: str, terms: Sequence[float], size: tuple[int, int]
-) -> Calibration:
-    if len(matrix) != 9:
-        raise ValueError(f"the camera matrix has {len(matrix)} numbers, not 9")
-    fx, _, cx, _, fy, cy, *last_row = map(float, matrix)
-    if fx == 0 or fy == 0:
-        raise ValueError("camera_info has a focal length of zero: the camera is not calibrated")
-    if any(last_row[:2]):
-        raise ValueError("the camera matrix is not fx, 0, cx, 0, fy, cy, 0, 0, 1, row by row")
-    name = model.strip().lower().removeprefix("inverse ").removeprefix("modified ")
+    model = calibration.model.strip().lower().removeprefix("inverse ").removeprefix("modified ")
     # A fisheye model is no pinhole even when its terms are zero.
-    fisheye = name in ("equidistant", "fisheye")
-    if (name not in _PINHOLE_MODELS and (fisheye or any(terms))) or any(terms[8:]):
+    if model not in _PINHOLE_MODELS and (terms or model in ("equidistant", "fisheye")):
         raise ValueError(
-            f"distortion model {model!r} with {len(terms)} terms is not supported; "
-            "rectify the depth, or calibrate as plumb_bob or rational_polynomial"
+            f"distortion model {calibration.model!r} with {len(calibration.distortion)} terms is "
+            "not supported on a raw image; rectify the image, and set rectified to true"
         )
-    distortion = tuple(map(float, terms[:8])) if any(terms) else ()
-    return Calibration(fx, fy, cx, cy, distortion, size)
+    return k, terms, "K with its distortion, as the image is not rectified" if matters else ""
 
 
-def _cut(whole: Calibration, region: Sequence[int], binning: Sequence[int]) -> Calibration:
-    """The calibration of a region of interest, then binned. Zeros mean that there is neither."""
-    assert whole.size
-    left, top, width, height = region
-    bin_x, bin_y = (max(factor, 1) for factor in binning)
-    return Calibration(
-        fx=whole.fx / bin_x,
-        fy=whole.fy / bin_y,
-        cx=(whole.cx - left) / bin_x,
-        cy=(whole.cy - top) / bin_y,
-        distortion=whole.distortion,
-        size=((width or whole.size[0]) // bin_x, (height or whole.size[1]) // bin_y),
+def _is_filled_in(pinhole: _Pinhole) -> bool:
+    """Drivers leave a matrix as zeros, or as the identity."""
+    return 0 not in pinhole[:2] and pinhole != (1, 1, 0, 0)
+
+
+def _doubt(name: str, pinhole: _Pinhole, width: int, height: int) -> Doubt | None:
+    fx, fy, cx, cy = pinhole
+    view_deg = math.degrees(2 * math.atan(width / 2 / fx))
+    across, down = (cx + 0.5) / width, (cy + 0.5) / height
+    off_centre = abs(across - 0.5), abs(down - 0.5)
+    if view_deg > _WIDEST_VIEW_DEG:
+        cause, is_certain = f"they must be in pixels, which fx = {fx:g} cannot be", True
+    elif min(off_centre) > _MOST_OFF_CENTRE and math.isclose(across, down, rel_tol=0.1):
+        cause, is_certain = f"they are for one of about {2 * cx:.0f}x{2 * cy:.0f}", True
+    elif max(off_centre) > _MOST_OFF_CENTRE:
+        cause, is_certain = "the principal point is far from the centre, as only a crop's is", False
+    elif view_deg < _NARROWEST_VIEW_DEG:
+        cause, is_certain = f"they make the view only {view_deg:.0f}° wide", False
+    else:
+        return None
+    return Doubt(
+        f"{name} gives fx, fy, cx, cy = {fx:g}, {fy:g}, {cx:g}, {cy:g}, which do not suit a "
+        f"{width}x{height} image: {cause}. The setting intrinsics overrules camera_info",
+        is_certain,
     )
-
-
-def _read_fields(path: Path) -> dict[str, Any]:
-    """Those of the first document, since `ros2 topic echo` prints one a frame."""
-    with open_text(path) as file:
-        text = file.read(_MAX_DOCUMENT_LENGTH)
-    if len(text) == _MAX_DOCUMENT_LENGTH and text.count("\n---") < 2:
-        raise ValueError("it is too long to be a camera calibration")
-    text = _NOT_YAML.sub("", text).replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)
-    # Every scalar stays text: YAML 1.1 would take 1e-05 for a word and 0640 for octal.
-    document = next(yaml.load_all(text, yaml.BaseLoader), None)
-    if not isinstance(document, dict):
-        raise ValueError("it is not a camera calibration")
-    return {name.lower(): value for name, value in document.items()}
-
-
-def _numbers(fields: Any, *names: str) -> list[float]:
-    """The numbers under the first of these names that is there."""
-    present = [name for name in names if isinstance(fields, dict) and name in fields]
-    if not present:
-        raise ValueError(f"{names[0]} is missing")
-    value = fields[present[0]]
-    data: Any = value.get("data") if isinstance(value, dict) else value
-    try:
-        return [float(number) for number in (data if isinstance(data, list) else [data])]
-    except (TypeError, ValueError):
-        raise ValueError(f"{present[0]} must hold numbers, not {reprlib.repr(data)}") from None
-
-
-def _count(fields: Any, *names: str) -> int:
-    numbers = _numbers(fields, *names)
-    if len(numbers) != 1 or not numbers[0].is_integer():
-        raise ValueError(f"{names[0]} must be a whole number, not {reprlib.repr(numbers)}")
-    return int(numbers[0])

@@ -1,7 +1,4 @@
-"""Depth images as ROS carries them, decoded to uint16 units or float32 metres.
-
-Messages are duck-typed, so that those of rclpy and of rosbags both fit.
-"""
+"""Depth images as ROS carries them, decoded to uint16 or float32."""
 
 import struct
 from typing import Any
@@ -9,8 +6,15 @@ from typing import Any
 import cv2
 import numpy as np
 
+from headpose_ros.formats.raw_image import (
+    JPEG_START,
+    PNG_START,
+    check_size,
+    is_zstd,
+    pixels_of,
+    unpack_zstd,
+)
 from headpose_ros.formats.rvl import decode_rvl
-from headpose_ros.geometry.camera import MAX_IMAGE_SIDE_PX
 
 ENCODINGS: dict[str, np.dtype] = {
     "16UC1": np.dtype("u2"),
@@ -18,41 +22,36 @@ ENCODINGS: dict[str, np.dtype] = {
     "32FC1": np.dtype("f4"),
 }
 
-_PNG_START = b"\x89PNG\r\n\x1a\n"
 _PNG_HEADER = struct.Struct(">16xIIBB")  # width, height, bits, colour type
-_JPEG_START = b"\xff\xd8\xff"
 _DEPTH_HEADER = struct.Struct("<4xff")  # compressedDepth's terms of inverse depth
 _RVL_HEADER = struct.Struct("<II")  # width, height
 
 
-def check_size(width: int, height: int) -> None:
-    """Refuse an image's stated size before any memory is spent on it."""
-    if not (0 < width <= MAX_IMAGE_SIDE_PX and 0 < height <= MAX_IMAGE_SIDE_PX):
-        raise ValueError(
-            f"the image is {width}x{height}, but each side must be 1 to {MAX_IMAGE_SIDE_PX} pixels"
-        )
+def decode_depth(message: Any) -> np.ndarray:
+    """An image message of either type."""
+    return decode_image(message) if hasattr(message, "step") else decode_compressed(message)
+
+
+def in_metres(depth: np.ndarray, unit_m: float) -> np.ndarray:
+    """For a recording that states its own unit: as floats, so that `depth_scale` does not apply."""
+    if depth.dtype != np.uint16:
+        return depth
+    return np.where(depth == 65535, 0, depth).astype(np.float32) * np.float32(unit_m)
 
 
 def decode_image(message: Any) -> np.ndarray:
-    """A `sensor_msgs/Image`, as a view of its buffer unless the byte order is foreign."""
-    pixel = _pixel_type(message.encoding)
-    width, height, step = message.width, message.height, message.step
-    check_size(width, height)
-    if step < width * pixel.itemsize:
-        raise ValueError(f"a step of {step} bytes cannot hold {width} {message.encoding} pixels")
-    if len(message.data) < step * height:
-        raise ValueError(f"the image is truncated: {len(message.data)} of {step * height} bytes")
-    stored = pixel.newbyteorder(">" if message.is_bigendian else "<")
-    image = np.ndarray((height, width), stored, message.data, strides=(step, pixel.itemsize))
-    return np.require(image, pixel, ["ALIGNED"])
+    """A `sensor_msgs/Image`."""
+    return pixels_of(message, _pixel_type(message.encoding))
 
 
 def decode_compressed(message: Any) -> np.ndarray:
-    """A `sensor_msgs/CompressedImage`: `compressedDepth` as PNG or RVL, or a 16-bit PNG."""
+    """A `sensor_msgs/CompressedImage`: `compressedDepth` as PNG or RVL, `zstd`, or a 16-bit PNG."""
+    if is_zstd(message.format):
+        return decode_image(unpack_zstd(message.data))
     data = bytes(message.data)
-    if data.startswith(_JPEG_START):
+    if data.startswith(JPEG_START):
         raise ValueError("the image went through JPEG, so its scale is gone; use compressedDepth")
-    if data.startswith(_PNG_START):
+    if data.startswith(PNG_START):
         return decode_png(data)
 
     # The format string names the codec only in some versions, so the bytes are asked first.
@@ -60,7 +59,7 @@ def decode_compressed(message: Any) -> np.ndarray:
     payload = data[_DEPTH_HEADER.size :]
     if len(payload) < _RVL_HEADER.size:
         raise ValueError(f"the compressed image is truncated: {len(data)} bytes")
-    if payload.startswith(_PNG_START):
+    if payload.startswith(PNG_START):
         image = decode_png(payload)
     elif "rvl" in codec.lower():
         width, height = _RVL_HEADER.unpack_from(payload)
@@ -75,7 +74,7 @@ def decode_compressed(message: Any) -> np.ndarray:
 
 def decode_png(data: bytes) -> np.ndarray:
     """A 16-bit grey PNG."""
-    if not data.startswith(_PNG_START):
+    if not data.startswith(PNG_START):
         raise ValueError("the image is not a PNG")
     if len(data) < _PNG_HEADER.size or data.rfind(b"IEND") < 0:
         raise ValueError(f"the PNG is truncated after {len(data)} bytes")

@@ -1,5 +1,6 @@
 """Frames as the messages that a camera's driver would publish, and as a rosbag2 folder."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,9 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.formats.pose_csv import TRUTH_FILE, PoseRow, pose_file
+from headpose_ros.formats.stamps import format_stamp
+from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.color_image import ColorImage
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.message_types import CAMERA_INFO, IMAGE, TF_MESSAGE, typestore
@@ -16,6 +20,9 @@ from headpose_ros.tracking.angles import head_angles
 
 DEPTH_TOPIC = "/depth/image"
 INFO_TOPIC = "/depth/camera_info"
+COLOR_TOPIC = "/color/image"
+COLOR_INFO_TOPIC = "/color/camera_info"
+TF_TOPIC, STATIC_TF_TOPIC = "/tf", "/tf_static"
 FIXED_FRAME = "world"
 
 
@@ -49,41 +56,55 @@ def write_bag_with_truth(path: Path, frames: Iterable[Frame]) -> None:
             poses.write(row)
 
 
-def frame_messages(frame: Frame) -> Iterator[tuple[str, Any]]:
-    """Topic and message, with the image last, so that a player sends what it needs before it."""
+def frame_messages(frame: Frame, fixed_frame: str = FIXED_FRAME) -> Iterator[tuple[str, Any]]:
+    """Topic and message, with the depth last, so that a player sends what it needs before it."""
     if frame.camera_pose is not None:
-        yield "/tf", tf_message(frame.stamp_ns, FIXED_FRAME, frame.frame_id, frame.camera_pose)
-    camera, depth = frame.camera, np.ascontiguousarray(frame.depth)
-    shared = {"height": camera.height, "width": camera.width}
+        yield TF_TOPIC, tf_message(frame.stamp_ns, fixed_frame, frame.frame_id, frame.camera_pose)
+    if frame.image:
+        yield from _color_messages(frame, frame.image)
     header = _header(frame.stamp_ns, frame.frame_id)
-    rational = len(camera.distortion) == 8
-    yield (
-        INFO_TOPIC,
-        _message(
-            CAMERA_INFO,
-            header,
-            **shared,
-            distortion_model="rational_polynomial" if rational else "plumb_bob",
-            d=camera.lens[4 : 12 if rational else 9],
-            k=camera.matrix.ravel(),
-            r=np.eye(3).ravel(),
-            p=(camera.matrix @ np.eye(3, 4)).ravel(),
-            binning_x=0,
-            binning_y=0,
-            roi=_message("sensor_msgs/msg/RegionOfInterest", 0, 0, 0, 0, False),
-        ),
-    )
-    yield (
-        DEPTH_TOPIC,
-        _message(
-            IMAGE,
-            header,
-            **shared,
-            encoding="16UC1" if depth.dtype == np.uint16 else "32FC1",
-            is_bigendian=0,
-            step=depth.strides[0],
-            data=depth.reshape(-1).view(np.uint8),
-        ),
+    yield INFO_TOPIC, _info_message(header, frame.camera)
+    encoding = "16UC1" if frame.depth.dtype == np.uint16 else "32FC1"
+    yield DEPTH_TOPIC, _image_message(header, frame.depth, encoding)
+
+
+def _color_messages(frame: Frame, image: ColorImage) -> Iterator[tuple[str, Any]]:
+    try:
+        pixels = image.pixels
+    except ValueError as error:
+        logging.warning("the image at %s is left out: %s", format_stamp(frame.stamp_ns), error)
+        return
+    late_ns = 0 if image.stamp is None else round((image.stamp - frame.stamp) * 1e9)
+    frame_id = frame.frame_id if image.pose is None else f"{frame.frame_id}_color"
+    header = _header(frame.stamp_ns + late_ns, frame_id)
+    if image.pose is not None:
+        yield STATIC_TF_TOPIC, tf_message(0, frame.frame_id, frame_id, image.pose)
+    if image.camera or image.pose:
+        yield COLOR_INFO_TOPIC, _info_message(header, image.camera or frame.camera)
+    yield COLOR_TOPIC, _image_message(header, pixels, "bgr8" if pixels.ndim == 3 else "mono8")
+
+
+def _image_message(header: Any, pixels: np.ndarray, encoding: str) -> Any:
+    pixels = np.ascontiguousarray(pixels)
+    data = pixels.reshape(-1).view(np.uint8)
+    return _message(IMAGE, header, *pixels.shape[:2], encoding, 0, pixels.strides[0], data)
+
+
+def _info_message(header: Any, camera: Camera) -> Any:
+    terms = np.pad(camera.distortion, (0, max(5 - len(camera.distortion), 0)))
+    return _message(
+        CAMERA_INFO,
+        header,
+        height=camera.height,
+        width=camera.width,
+        distortion_model="rational_polynomial" if len(terms) > 5 else "plumb_bob",
+        d=terms,
+        k=camera.matrix.ravel(),
+        r=np.eye(3).ravel(),
+        p=(camera.matrix @ np.eye(3, 4)).ravel(),
+        binning_x=0,
+        binning_y=0,
+        roi=_message("sensor_msgs/msg/RegionOfInterest", 0, 0, 0, 0, False),
     )
 
 

@@ -1,6 +1,7 @@
 """The files of a ROS 1 or ROS 2 bag, as one stream of messages."""
 
 import shutil
+import struct
 import weakref
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, suppress
@@ -10,14 +11,12 @@ from typing import Any, NamedTuple
 
 import yaml
 from rosbags import rosbag1, rosbag2
-from rosbags.rosbag2.reader import zstd  # whichever module serves this version of Python
 from rosbags.serde import SerdeError
 
+from headpose_ros.formats.raw_image import ZSTD_START, zstd
+from headpose_ros.recordings.file_names import in_natural_order
 from headpose_ros.recordings.message_types import IMAGE, typestore
-from headpose_ros.recordings.recording import in_natural_order
 from headpose_ros.recordings.salvage import SALVAGERS, RawMessage
-
-_ZSTD_START = b"\x28\xb5\x2f\xfd"
 
 
 class Topic(NamedTuple):
@@ -43,6 +42,7 @@ class Bag:
     def __init__(self, path: Path) -> None:
         self.topics: dict[str, Topic] = {}
         self.damage = ""
+        self._extended_images: set[str] = set()
         self._resources = ExitStack()
         weakref.finalize(self, self._resources.close)
         files = bag_files(path)
@@ -56,7 +56,25 @@ class Bag:
         """Topic and message, in recorded order. A malformed message is None."""
         for source in self._sources:
             for topic, type_name, data in self._raw_messages(source, topics):
-                yield topic, self._deserialize(data, type_name)
+                message = self._deserialize(data, type_name)
+                if message is None and self._is_ros1 and type_name == IMAGE and _is_overlong(data):
+                    self._extended_images.add(topic)
+                yield topic, message
+
+    def first_message(self, topic: str, of_type: str = "") -> Any:
+        """None if the topic has no message that can be read, or none of that type."""
+        if topic not in self.topics or of_type not in ("", self.topics[topic].type):
+            return None
+        return next((message for _, message in self.messages([topic]) if message is not None), None)
+
+    def malformed(self, topic: str) -> str:
+        """Why a message of this topic came as None."""
+        if topic in self._extended_images:
+            return (
+                "its Image has more fields than ROS's, as in OrbbecViewer's recordings; play the "
+                "file with Orbbec's driver and record that, or export its depth as PNGs"
+            )
+        return "the message is malformed"
 
     def _check_folder(self, folder: Path, files: list[Path]) -> None:
         metadata = folder / "metadata.yaml"
@@ -127,10 +145,22 @@ class Bag:
         with suppress(SerdeError, zstd.ZstdError):
             if self._is_ros1:
                 return self._types.deserialize_ros1(data, type_name)
-            unpacked = zstd.decompress(data) if data[:4] == _ZSTD_START else data
+            unpacked = zstd.decompress(data) if data[:4] == ZSTD_START else data
             return self._types.deserialize_cdr(memoryview(unpacked), type_name)
         if self._is_ros1 and type_name == IMAGE:
             # RealSense Viewer ends each image with a float that its definition does not mention.
             with suppress(SerdeError):
                 return self._types.deserialize_ros1(data[:-4], type_name)
         return None
+
+
+def _is_overlong(ros1_image: bytes) -> bool:
+    """Whether a serialised Image holds all the pixels that it states, and more besides."""
+    with suppress(struct.error):
+        place = 12  # past the header's number and stamp; then come its frame and the size
+        place += 4 + struct.unpack_from("<I", ros1_image, place)[0]
+        height, _, encoding_length = struct.unpack_from("<III", ros1_image, place)
+        place += 12 + encoding_length
+        _, step = struct.unpack_from("<BI", ros1_image, place)
+        return len(ros1_image) > place + 9 + height * step
+    return False

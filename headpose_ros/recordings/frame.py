@@ -1,9 +1,11 @@
 """The one type that every reader yields."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from headpose_ros.formats.calibration import Calibration, Doubt
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.color_image import ColorImage
 from headpose_ros.geometry.pose import Pose
@@ -13,13 +15,30 @@ from headpose_ros.geometry.pose import Pose
 class Frame:
     """One depth image, with all that is known about it."""
 
-    depth: np.ndarray  # uint16 millimetres or float32 metres
+    depth: np.ndarray  # uint16 millimetres or float32 metres, unless the settings say otherwise
     stamp_ns: int
     camera: Camera
     frame_id: str = "camera_depth_optical_frame"
     camera_pose: Pose | None = None  # the optical frame in a fixed frame whose z is up
     truth: tuple[Pose, ...] | None = None  # every head in the optical frame, where that is known
     image: ColorImage | None = None  # colour or infrared, of about the same moment
+    image_fault: str = ""  # why an image that is there cannot be used
+    calibration_choice: str = ""  # which of camera_info's K and P was taken, where that matters
+    calibration_doubt: Doubt | None = None
+
+    @classmethod
+    def calibrated(
+        cls,
+        depth: np.ndarray,
+        stamp_ns: int,
+        calibration: Calibration,
+        rectified: bool = False,
+        **others: Any,
+    ) -> "Frame":
+        """With the camera that `calibration` describes, or a ValueError if it cannot be ours."""
+        camera, choice, doubt = calibration.fit(depth.shape[1], depth.shape[0], rectified)
+        others = {"calibration_choice": choice, "calibration_doubt": doubt} | others
+        return cls(depth, stamp_ns, camera, **others)
 
     @property
     def stamp(self) -> float:

@@ -1,12 +1,33 @@
 """A stream of frames that outlasts damage, and owns up to it at the end."""
 
-import re
+import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
+from headpose_ros.formats.calibration import Calibration
 from headpose_ros.recordings.frame import Frame
 
 _PATIENCE_FRAMES = 30  # a recording that starts with so many bad frames is of the wrong kind
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a recording is to be read."""
+
+    topic: str = ""  # a bag's topics, where they are not to be found by themselves
+    info_topic: str = ""
+    color_topic: str = ""
+    intrinsics: Calibration | None = None  # overrules the recording's own, for the depth
+    rectified: bool | None = None  # whether the depth is; None goes by its topic's name
+    fixed_frame: str = ""  # gives each frame its camera's pose from the bag's TF
+    color: bool = True  # gives each frame its colour or infrared image, where there is one
+    rate_hz: float = 30.0  # stamps the files whose names hold no time
+    start_s: float = 0.0  # only the frames in this span after the first are read
+    end_s: float = math.inf
+
+    def includes(self, since_first_ns: int) -> bool:
+        return self.start_s <= max(since_first_ns, 0) / 1e9 <= self.end_s
 
 
 class IncompleteRecording(ValueError):
@@ -55,13 +76,3 @@ class Recording(Iterator[Frame]):
         if faults:
             more = f" (and {faults - 1} more faults)" if faults > 1 else ""
             self._damage = f"{first_fault}{more}; {frames} frames were readable"
-
-
-def in_natural_order(paths: Iterable[Path]) -> list[Path]:
-    """2.png before 10.png. Hidden files, such as the ._* that macOS leaves, are left out."""
-
-    def key(path: Path) -> list[str | float]:
-        parts = re.split(r"(\d+)", str(path).lower())
-        return [int(part) if index % 2 else part for index, part in enumerate(parts)]
-
-    return sorted((path for path in paths if not path.name.startswith(".")), key=key)

@@ -21,4 +21,4 @@ def track_frames(
         camera = frame.camera
         if each_alone:
             tracker.reset()
-        yield frame, tracker.update(frame.depth, frame.stamp, frame.camera_pose)
+        yield frame, tracker.update(frame.depth, frame.stamp, frame.camera_pose, frame.image)

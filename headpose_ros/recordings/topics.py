@@ -1,29 +1,34 @@
-"""Which of a bag's topics hold the depth and its calibration."""
+"""Which of a bag's topics hold the depth, the colour, their calibration and TF."""
 
 import re
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
-import numpy as np
-
-from headpose_ros.formats.calibration import camera_from_info
-from headpose_ros.formats.depth import decode_compressed, decode_image
+from headpose_ros.formats.calibration import Calibration
+from headpose_ros.formats.depth import decode_depth
+from headpose_ros.formats.picture import picture_of
 from headpose_ros.recordings.containers import Bag
-from headpose_ros.recordings.message_types import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE
-
-# Streams that can be 16-bit or float, and are not depth.
-_NOT_DEPTH = re.compile(
-    r"(?<![a-z])(ir|infra|infrared|intensity|amplitude|confidence|disparity|thermal)(?![a-z])", re.I
+from headpose_ros.recordings.file_names import COLOR, DEPTH, INFRARED, OTHER
+from headpose_ros.recordings.message_types import (
+    CAMERA_INFO,
+    COMPRESSED_IMAGE,
+    IMAGE,
+    OLD_TF_MESSAGE,
+    TF_MESSAGE,
 )
+
+_TRANSPORT = re.compile(r"/(compressedDepth|compressed|zstd)$")
 _TRIES = 5  # one bad message does not rule a topic out
 
 
-def decode(message: Any) -> np.ndarray:
-    """The depth in an image message of either type."""
-    if message is None:
-        raise ValueError("the message is malformed")
-    return decode_image(message) if hasattr(message, "step") else decode_compressed(message)
+def raw_topic(name: str) -> str:
+    """Without the sub-topic of an image transport."""
+    return _TRANSPORT.sub("", name)
+
+
+def info_topic_beside(image_topic: str) -> str:
+    return raw_topic(image_topic).rpartition("/")[0] + "/camera_info"
 
 
 def find_depth_topic(bag: Bag, asked: str = "") -> tuple[str, Any]:
@@ -31,18 +36,20 @@ def find_depth_topic(bag: Bag, asked: str = "") -> tuple[str, Any]:
     names = _topics_of(bag, (IMAGE, COMPRESSED_IMAGE), asked, "image")
     found, faults = {}, {}
     for name in names:
-        if not asked and _NOT_DEPTH.search(name):
+        if not asked and (INFRARED.search(name) or OTHER.search(name)):
             faults[name] = "its name says that it is not depth; --topic overrules that"
             continue
         for _, message in islice(bag.messages([name]), _TRIES):
             try:
-                decode(message)
+                if message is None:
+                    raise ValueError(bag.malformed(name))
+                decode_depth(message)
                 found[name] = message
                 break
             except ValueError as error:
                 faults[name] = str(error)
-    # A compressed copy of a raw topic is the same stream.
-    streams = [name for name in found if _raw_topic(name) == name or _raw_topic(name) not in found]
+    # Compressed copies of one topic are the same stream.
+    streams = list({raw_topic(name): name for name in reversed(found)}.values())[::-1]
     if len(streams) > 1:
         raise ValueError(f"several topics hold depth; choose with --topic: {', '.join(streams)}")
     if not streams:
@@ -56,19 +63,16 @@ def find_info_topic(bag: Bag, depth_topic: str, image: Any, asked: str = "") -> 
     names = _topics_of(bag, (CAMERA_INFO,), asked, "camera_info")
     if asked:
         return names[0]
-    folder = _raw_topic(depth_topic).rpartition("/")[0]
-    viewer_folder = folder.removesuffix("/image") + "/info"
-    for name in (f"{folder}/camera_info", f"{viewer_folder}/camera_info"):
-        if name in names:
-            return name
+    if info_topic_beside(depth_topic) in names:
+        return info_topic_beside(depth_topic)
 
-    height, width = decode(image).shape
+    height, width = decode_depth(image).shape
     fitting = {}
     for name in names:
-        info = first_message(bag, name)
+        info = bag.first_message(name)
         if info and image.header.frame_id and info.header.frame_id == image.header.frame_id:
             with suppress(ValueError):
-                fitting[camera_from_info(info, width, height)] = name
+                fitting[Calibration.of_info(info).camera(width, height)] = name
     if len(fitting) == 1:
         return fitting.popitem()[1]
     choice = f", or choose with --info-topic: {', '.join(names)}" if names else ""
@@ -78,8 +82,52 @@ def find_info_topic(bag: Bag, depth_topic: str, image: Any, asked: str = "") -> 
     )
 
 
-def first_message(bag: Bag, topic: str) -> Any:
-    return next((message for _, message in bag.messages([topic]) if message is not None), None)
+def find_image_topic(bag: Bag, depth_topic: str, depth: Any, asked: str = "") -> str:
+    """The colour, or else infrared, of the depth's own camera; empty if there is none."""
+    names = _topics_of(bag, (IMAGE, COMPRESSED_IMAGE), asked, "image")
+    if asked:
+        return names[0]
+    ranked = []
+    for name in names:
+        folders = _shared_folders(name, depth_topic)
+        own = "/".join(name.split("/")[folders:])  # the camera's name may hold any word
+        if DEPTH.search(own) or OTHER.search(name) or raw_topic(name) == raw_topic(depth_topic):
+            continue
+        message = bag.first_message(name)
+        is_infrared = bool(INFRARED.search(own))
+        if not _is_picture(message) or (_is_depth(message) and not is_infrared):
+            continue
+        is_aligned = message.header.frame_id == depth.header.frame_id != ""
+        # Another camera's image shares little of the name; its frame keeps it from being misused.
+        if is_aligned or (message.header.frame_id and (is_infrared or COLOR.search(own))):
+            same_camera = min(folders, depth_topic.count("/") - 1)
+            ranked.append((-same_camera, is_infrared, not is_aligned, len(name), name))
+        elif COLOR.search(own) and len(names) == 2:
+            return name
+    return min(ranked)[-1] if ranked else ""
+
+
+def find_tf_topics(bag: Bag) -> list[str]:
+    """/tf and /tf_static or, in a bag without them, those of a robot's namespace."""
+    names = _topics_of(bag, (TF_MESSAGE, OLD_TF_MESSAGE), "", "TF")
+    return [name for name in names if name.strip("/") in ("tf", "tf_static")] or names
+
+
+def _shared_folders(name: str, other: str) -> int:
+    pairs = zip(name.split("/")[:-1], other.split("/")[:-1], strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _is_picture(message: Any) -> bool:
+    with suppress(ValueError):
+        return bool(message and picture_of(message))
+    return False
+
+
+def _is_depth(message: Any) -> bool:
+    with suppress(ValueError):
+        return decode_depth(message).size > 0
+    return False
 
 
 def _topics_of(bag: Bag, types: tuple[str, ...], asked: str, kind: str) -> list[str]:
@@ -88,7 +136,3 @@ def _topics_of(bag: Bag, types: tuple[str, ...], asked: str, kind: str) -> list[
     if asked and not chosen:
         raise ValueError(f"{asked} is not among its {kind} topics: {', '.join(names) or 'none'}")
     return chosen
-
-
-def _raw_topic(name: str) -> str:
-    return name.removesuffix("/compressedDepth").removesuffix("/compressed")

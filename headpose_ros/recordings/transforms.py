@@ -5,6 +5,7 @@ The node and the bag reader share it, so that live and offline poses are the sam
 
 import math
 from bisect import bisect_left
+from collections import deque
 from typing import Any
 
 import cv2
@@ -13,8 +14,11 @@ import numpy as np
 from headpose_ros.formats.stamps import stamp_ns
 from headpose_ros.geometry.pose import Pose
 
+NOT_AT_THAT_TIME = "at that time"  # ends the message for a link that is there, but has a gap
+
 _HISTORY_NS = 10 * 10**9  # as long as tf2's
-_DISORDER_NS = 500_000_000  # how far out of order transforms may come on one clock
+_DISORDER_NS = 500_000_000  # how far transforms may be ahead of the images on one clock
+_MOST_LINKS = 500  # that move; a robot has tens, and each visitor leaves a head_<id>
 _Transform = tuple[float, ...]  # x, y, z, qx, qy, qz, qw: cheap, since most are never asked for
 
 
@@ -35,21 +39,38 @@ class _Link:
         self.static = static
         self._stamps: list[int] = []
         self._transforms: list[_Transform] = []
+        # Since the last one in order. They are late, or else the start of a new recording.
+        self._behind: deque[tuple[int, _Transform]] = deque(maxlen=100)
+
+    @property
+    def newest(self) -> int:
+        return self._stamps[-1]
 
     def add(self, stamp: int, transform: _Transform) -> None:
-        if self.static or self.is_ahead_of(stamp):
+        if self.static:
             self._stamps, self._transforms = [], []
+        elif self._stamps and stamp < self.newest:
+            self._behind.append((stamp, transform))
+        else:
+            self._behind.clear()
         place = bisect_left(self._stamps, stamp)
         end = place + (self._stamps[place : place + 1] == [stamp])
         self._stamps[place:end], self._transforms[place:end] = [stamp], [transform]
-        expired = bisect_left(self._stamps, self._stamps[-1] - _HISTORY_NS)
+        expired = bisect_left(self._stamps, stamp - _HISTORY_NS)
         del self._stamps[:expired], self._transforms[:expired]
 
-    def is_ahead_of(self, stamp: int) -> bool:
-        """Whether the clock must have gone back, for this stamp to come now."""
-        return not self.static and bool(self._stamps) and stamp < self._stamps[-1] - _DISORDER_NS
+    def restarted_at(self, stamp: int) -> "_Link | None":
+        """What is left of it once time has gone back to `stamp`."""
+        if self.static or self.newest <= stamp + _DISORDER_NS:
+            return self
+        link = _Link(self.parent, static=False)
+        for behind, transform in self._behind:
+            if behind <= stamp + _DISORDER_NS:
+                link.add(behind, transform)
+        return link if link._stamps else None
 
-    def at(self, stamp: int) -> Pose | None:
+    def at(self, stamp: int, or_nearest: bool) -> Pose | None:
+        stamp = min(max(stamp, self._stamps[0]), self.newest) if or_nearest else stamp
         after = 0 if self.static else bisect_left(self._stamps, stamp)
         if self.static or self._stamps[after : after + 1] == [stamp]:
             return _as_pose(self._transforms[after])
@@ -65,6 +86,7 @@ class TransformTree:
 
     def __init__(self) -> None:
         self._links: dict[str, _Link] = {}
+        self._rigid: dict[tuple[str, str], Pose] = {}  # what static links alone have given
 
     def add(self, stamped: Any, static: bool) -> None:
         """Take a `geometry_msgs/TransformStamped`. Like tf2, ignore one that is no rigid motion."""
@@ -75,17 +97,25 @@ class TransformTree:
         child, parent = stamped.child_frame_id.lstrip("/"), stamped.header.frame_id.lstrip("/")
         link = self._links.get(child)
         if link is None or (link.parent, link.static) != (parent, static):
+            self._forget_unused(0 if static else stamp_ns(stamped))
             link = self._links[child] = _Link(parent, static)
+            self._rigid.clear()
+        elif static:
+            self._rigid.clear()
         link.add(stamp_ns(stamped), numbers)
 
     def forget_future(self, stamp: int) -> None:
         """For when time has gone back to `stamp`. Transforms that have already followed it stay."""
-        self._links = {
-            name: link for name, link in self._links.items() if not link.is_ahead_of(stamp)
-        }
+        links = ((name, link.restarted_at(stamp)) for name, link in self._links.items())
+        self._links = {name: link for name, link in links if link}
 
-    def lookup(self, fixed_frame: str, frame: str, stamp: int) -> Pose:
-        """The pose of `frame` in `fixed_frame`, or a ValueError that says what is lacking."""
+    def lookup(self, fixed_frame: str, frame: str, stamp: int, or_nearest: bool = False) -> Pose:
+        """The pose of `frame` in `fixed_frame`, or a ValueError that says what is lacking.
+
+        With `or_nearest`, a link's first or last transform stands for the times beyond it.
+        """
+        if pose := self._rigid.get((fixed_frame, frame)):
+            return pose
         upward, downward = self._ancestry(frame), self._ancestry(fixed_frame)
         meeting = next((name for name in upward if name in downward), None)
         if meeting is None:
@@ -94,10 +124,21 @@ class TransformTree:
                 f"TF does not connect {frame!r} to fixed_frame {fixed_frame!r}; "
                 f"it has {', '.join(known) or 'no frames'}"
             )
-        moving = self._chain(upward[: upward.index(meeting)], stamp)
-        fixed = self._chain(downward[: downward.index(meeting)], stamp)
-        back = fixed.rotation.T
-        return Pose(back @ (moving.position - fixed.position), back @ moving.rotation)
+        upward, downward = upward[: upward.index(meeting)], downward[: downward.index(meeting)]
+        fixed = self._chain(downward, stamp, or_nearest)
+        pose = self._chain(upward, stamp, or_nearest).placed_by(fixed.inverse())
+        if all(self._links[name].static for name in upward + downward):
+            self._rigid[fixed_frame, frame] = pose
+        return pose
+
+    def _forget_unused(self, stamp: int) -> None:
+        """Moving links that have not been sent for as long as history lasts."""
+        moving = sorted(
+            (link.newest, name) for name, link in self._links.items() if not link.static
+        )
+        for rank, (newest, name) in enumerate(moving):
+            if newest < stamp - _HISTORY_NS or len(moving) - rank >= _MOST_LINKS:
+                del self._links[name]
 
     def _ancestry(self, frame: str) -> list[str]:
         names = [frame.lstrip("/")]
@@ -105,14 +146,14 @@ class TransformTree:
             names.append(link.parent)
         return names
 
-    def _chain(self, names: list[str], stamp: int) -> Pose:
-        position, rotation = np.zeros(3), np.eye(3)
+    def _chain(self, names: list[str], stamp: int, or_nearest: bool) -> Pose:
+        pose = Pose(np.zeros(3), np.eye(3))
         for name in names:
-            step = self._links[name].at(stamp)
+            step = self._links[name].at(stamp, or_nearest)
             if step is None:
-                raise ValueError(f"TF has no transform of {name!r} at that time")
-            position, rotation = step.rotation @ position + step.position, step.rotation @ rotation
-        return Pose(position, rotation)
+                raise ValueError(f"TF has no transform of {name!r} {NOT_AT_THAT_TIME}")
+            pose = pose.placed_by(step)
+        return pose
 
 
 def _as_pose(numbers: _Transform) -> Pose:

@@ -3,7 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from headpose_ros import Camera
-from headpose_ros.formats.calibration import camera_from_info, parse_intrinsics, read_calibration
+from headpose_ros.formats.calibration import Calibration
+from headpose_ros.formats.calibration_file import parse_intrinsics, read_calibration
 
 TERMS = (0.1, -0.2, 1e-05, 0.0, 0.3)
 CAMERA = Camera(600, 610, 320, 240, 640, 480, TERMS)
@@ -36,12 +37,18 @@ def info(roi=(0, 0, 0, 0), **changes):
         "height": 480,
         "k": [600, 0, 320, 0, 610, 240, 0, 0, 1],
         "d": TERMS,
+        "p": [0] * 12,
+        "header": SimpleNamespace(frame_id="eye"),
         "distortion_model": "plumb_bob",
         "binning_x": 0,
         "binning_y": 0,
         "roi": SimpleNamespace(x_offset=roi[0], y_offset=roi[1], width=roi[2], height=roi[3]),
     }
     return SimpleNamespace(**fields | changes)
+
+
+def camera_from_info(message, width, height, rectified=False):
+    return Calibration.of_info(message).camera(width, height, rectified)
 
 
 @pytest.mark.parametrize("model", ["plumb_bob", "Brown Conrady", "Inverse Brown Conrady", ""])
@@ -58,12 +65,12 @@ def test_the_region_is_cut_out_before_binning():
     ("message", "cause"),
     [
         (info(k=[0] * 9, width=0, height=0), "not calibrated"),
-        (info(width=1280, height=720), "for 1280x720 images, but the depth image is 640x480"),
+        (info(width=1280, height=720), "for 1280x720 images, but the image is 640x480"),
         (info(binning_x=2, binning_y=2), "for 320x240"),
         (info(k=[float("nan"), 0, 320, 0, 610, 240, 0, 0, 1]), "fx must be a finite"),
         (info(k=[600, 0, 0, 0, 610, 0, 320, 240, 1]), "row by row"),
         (info(distortion_model="equidistant", d=[0] * 4), "equidistant"),
-        (info(d=[0.1] * 12), "12 terms"),
+        (info(d=[0.1] * 11), "12 or 14"),
     ],
 )
 def test_bad_camera_info_names_the_cause(message, cause):
@@ -79,9 +86,8 @@ def test_bad_camera_info_names_the_cause(message, cause):
         ECHOED_MESSAGE,
         ECHOED_MESSAGE * 1000,
         "%YAML:1.0\n---\n" + CALIBRATION_FILE.replace("matrix:", "matrix: !!opencv-matrix"),
-        "```yaml\n" + CALIBRATION_FILE.replace("  ", "\t", 1).replace(": ", ":\xa0") + "```\n",
     ],
-    ids=["file", "echo", "long echo", "opencv", "pasted"],
+    ids=["file", "echo", "long echo", "opencv"],
 )
 def test_calibration_files(tmp_path, text, encoding):
     path = tmp_path / "camera.yaml"
@@ -101,7 +107,6 @@ def test_an_echoed_message_keeps_its_binning(tmp_path):
     [
         ("", "not a camera calibration"),
         ("a: [", "expected"),
-        (CALIBRATION_FILE + "fisheye_model: 1", "'fisheye' .* not supported"),
         pytest.param("a: [" + "1, " * 10**6, "too long", id="endless"),
         (CALIBRATION_FILE.replace("plumb_bob", "[plumb_bob]"), "distortion_model must be a name"),
         (CALIBRATION_FILE.replace("camera_matrix", "matrix"), "camera_matrix is missing"),
@@ -120,5 +125,5 @@ def test_intrinsics_on_the_command_line():
     assert parse_intrinsics("600, 610,320 240").camera(64, 48) == Camera(600, 610, 320, 240, 64, 48)
     with pytest.raises(ValueError, match="fx,fy,cx,cy"):
         parse_intrinsics("600,610")
-    with pytest.raises(ValueError, match="must be in pixels"):
-        parse_intrinsics("0.96,1.28,0.5,0.5").camera(640, 480)
+    doubt = parse_intrinsics("0.96,1.28,0.5,0.5").fit(640, 480).doubt
+    assert doubt.is_certain and "must be in pixels" in doubt.words

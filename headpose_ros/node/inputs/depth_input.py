@@ -10,7 +10,7 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from headpose_ros.formats import stamps
-from headpose_ros.formats.calibration import camera_from_info
+from headpose_ros.formats.calibration import Calibration
 from headpose_ros.formats.depth import decode_compressed, decode_image
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.node.health import Health
@@ -110,7 +110,7 @@ class DepthInput:
         height, width = image.depth.shape
         if self._camera is None or (self._camera.width, self._camera.height) != (width, height):
             try:
-                self._camera = camera_from_info(self._info, width, height)
+                self._camera = Calibration.of_info(self._info).camera(width, height)
             except ValueError as error:
                 self._refusal = f"bad camera_info: {error}"
                 return

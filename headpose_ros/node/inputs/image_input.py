@@ -8,7 +8,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from headpose_ros.formats import stamps
-from headpose_ros.formats.picture import decode_picture
+from headpose_ros.formats.picture import picture_of
 from headpose_ros.node.health import Health
 from headpose_ros.node.inputs.depth_input import STALE_AFTER_S
 from headpose_ros.node.inputs.subscription import MatchedSubscription, OnlyWhile
@@ -45,7 +45,7 @@ class ImageInput:
             self._fault = f"stale image: the nearest is {apart_s:.2f} s from the depth"
             return None
         try:
-            image = checked_image(decode_picture(message), frame.camera)
+            image = checked_image(picture_of(message).decode(), frame.camera)
         except ValueError as error:
             self._fault = f"bad image: {error}"
             return None

@@ -50,7 +50,9 @@ class Player:
         if self._tf and frame.camera_pose is not None:
             link = (self._fixed_frame, frame.frame_id, frame.camera_pose)
             messages.append((self._tf, serialised(bag_writer.tf_message(frame.stamp_ns, *link))))
-        for topic, message in bag_writer.frame_messages(replace(frame, camera_pose=None)):
+        for topic, message in bag_writer.frame_messages(
+            replace(frame, camera_pose=None, image=None)
+        ):
             messages.append((self._cameras[topic], serialised(message)))
         return messages
 

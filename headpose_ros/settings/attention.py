@@ -122,7 +122,7 @@ class AttentionSettings(Declared):
 
 
 def _dotted(values: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in values.items():
         is_nested = isinstance(value, Mapping) and value
         flat |= {f"{name}.{k}": v for k, v in value.items()} if is_nested else {str(name): value}

@@ -37,7 +37,8 @@ if [[ -z ${ROS_DISTRO:-} ]]; then
   export PATH=$venv/bin:$PATH
   build_messages tf2_msgs && build_messages vision_msgs || exit
 else
-  export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
+  libraries=${HEADPOSE_LIBRARIES:-$HOME/.local/share/headpose/$ROS_DISTRO}
+  export PYTHONPATH=$root:$libraries${PYTHONPATH:+:$PYTHONPATH}
   if ! python3 -c 'import cv2, numba, onnxruntime, rosbags, tqdm' 2>/dev/null; then
     echo "ROS 2 $ROS_DISTRO is sourced, but libraries are missing: see docs/integration.md." >&2
     exit 1

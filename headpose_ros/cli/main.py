@@ -9,7 +9,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
 
+from headpose_ros.libraries import use_own_libraries
+
 COMMANDS = {
+    "setup": "fetch the colour models and compile the tracker, once after installing",
     "track": "write the head poses in a recording to a CSV file",
     "eval": "score the tracker against true poses",
     "compare": "check that two pose files agree",
@@ -26,6 +29,7 @@ EXIT_INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return its exit status."""
+    use_own_libraries()
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser("headpose", description="6-DoF head tracking from depth.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

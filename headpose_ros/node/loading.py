@@ -30,19 +30,20 @@ def load_tracker(settings: Settings, log: Callable[[str], object]) -> HeadTracke
     """A warm tracker. If it must be compiled, another process does that."""
     try:
         with event.install_listener("numba:compile", _RefuseToCompile()):
-            return _warm(settings)
+            return warm_tracker(settings)
     except _NotCached:
         log("compiling the tracker, which only the first start has to do")
         # Whatever goes wrong there goes wrong again here, and is reported then.
         subprocess.run([sys.executable, "-m", __name__], stderr=subprocess.DEVNULL, check=False)
-    return _warm(settings)
+    return warm_tracker(settings)
 
 
-def _warm(settings: Settings) -> HeadTracker:
+def warm_tracker(settings: Settings) -> HeadTracker:
+    """One whose loops, and the decoder's, have been compiled or loaded in this process."""
     tracker = HeadTracker(_UNTIL_CAMERA_INFO, settings)
     decode_rvl(bytes([0, 0, 0, 0x10]), 1, 1)
     return tracker
 
 
 if __name__ == "__main__":
-    _warm(Settings())
+    warm_tracker(Settings())

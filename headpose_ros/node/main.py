@@ -7,6 +7,8 @@ import sys
 from importlib.util import find_spec
 from types import FrameType
 
+from headpose_ros.libraries import use_own_libraries
+
 _SIGNALS = [signal.SIGINT, signal.SIGTERM]
 if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup has asked to outlive the terminal
     _SIGNALS.append(signal.SIGHUP)
@@ -32,6 +34,7 @@ class _Stop:
 def main() -> int:
     """Run the node until it is told to stop."""
     stop = _Stop()
+    use_own_libraries()
     # The tracker runs on one thread, and idle pools cost memory. Both precede the imports.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if find_spec("rclpy") is None:

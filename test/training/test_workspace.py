@@ -19,7 +19,7 @@ def models(tmp_path):
 @pytest.mark.parametrize("is_tuned", [True, False])
 def test_models_that_were_not_trained_there_are_refused(models, is_tuned):
     if is_tuned:
-        write_manifest(models, fine_tuning={"steps": 600})
+        write_manifest(models, fine_tuned={"steps": 600})
         (models / "work").mkdir()
     before = contents(models)
     with pytest.raises(ValueError, match="will not be overwritten"):

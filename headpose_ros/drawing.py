@@ -1,6 +1,6 @@
 """Pictures of depth, with each head's axes drawn on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.geometry.projection import project
+from headpose_ros.tracking.angles import Angles
 from headpose_ros.tracking.head import Head
 
 AXIS_LENGTH_M = 0.1
@@ -18,19 +19,30 @@ _SUBPIXEL_BITS = 4
 
 
 def draw_heads(
-    depth: np.ndarray, camera: Camera, heads: Iterable[Head], unit_m: float | None = None
+    depth: np.ndarray,
+    camera: Camera,
+    heads: Iterable[Head],
+    unit_m: float | None = None,
+    captions: Sequence[str] = (),
 ) -> np.ndarray:
-    """A BGR picture of the depth, with the axes, id and angles of each head."""
+    """A BGR picture of the depth, with the axes, id and angles of each head.
+
+    `captions`, one for each head, take the place of its angles.
+    """
     picture = shade_depth(depth, camera, unit_m)
     for line, head in enumerate(heads, start=1):
         draw_axes(picture, camera, head)
-        yaw, pitch, roll = np.degrees(head.angles)
-        caption = f"{head.id}: yaw {yaw:+.0f}  pitch {pitch:+.0f}  roll {roll:+.0f}"
-        draw_text(picture, caption, (8, 20 * line))
+        caption = captions[line - 1] if captions else in_degrees(head.angles)
+        draw_text(picture, f"{head.id}: {caption}", (8, 20 * line))
         above_scalp = head.position + head.rotation[:, 2] * 1.3 * AXIS_LENGTH_M
         for place in project(camera, above_scalp[None]):
             draw_text(picture, str(head.id), (int(place[0]) - 5, int(place[1])))
     return picture
+
+
+def in_degrees(angles: Angles) -> str:
+    yaw, pitch, roll = np.degrees(angles)
+    return f"yaw {yaw:+.0f}  pitch {pitch:+.0f}  roll {roll:+.0f}"
 
 
 def shade_depth(depth: np.ndarray, camera: Camera, unit_m: float | None = None) -> np.ndarray:

@@ -1,7 +1,5 @@
 """An evaluation as one HTML page that needs no other file."""
 
-import base64
-import io
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from html import escape
@@ -12,6 +10,7 @@ from matplotlib.figure import Figure
 
 from headpose_ros.drawing import draw_axes, project, shade_depth
 from headpose_ros.evaluation.scoring import Score, summarise, summary_table
+from headpose_ros.evaluation.web_page import STYLE, captioned, page_start, plot_image, table
 from headpose_ros.formats.output import text_kind
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
@@ -21,27 +20,18 @@ _WORST_FRAMES = 6
 _CLOSE_UP_M = 0.4
 _CLOSE_UP_PX = 300
 _AXES = ("yaw", "pitch", "roll")
-_START = '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>headpose evaluation</title>'
-_STYLE = """
-body { font: 15px/1.4 system-ui, sans-serif; max-width: 62em; margin: 2em auto; padding: 0 1em }
-table { border-collapse: collapse } td, th { padding: .2em .7em; text-align: right }
-tr:nth-child(odd) { border-bottom: 1px solid #ccc }
-td:first-child, th:first-child { text-align: left }
-img { max-width: 100% } figure { display: inline-block; margin: .3em }
-"""
+_TITLE = "headpose evaluation"
 
-REPORT = text_kind("a report of headpose eval", _START)
+REPORT = text_kind("a report of headpose eval", page_start(_TITLE))
 
 
 def report_page(scores: Sequence[Score], sections: Iterable[str], method: str) -> str:
     """The whole page, with the sections that `report_section` made."""
-    header, *rows = summary_table(summarise(scores))
-    table = _table_row("th", header) + "".join(_table_row("td", row) for row in rows)
-    return f"""{_START}<style>{_STYLE}</style>
+    return f"""{page_start(_TITLE)}{STYLE}
 <h1>headpose evaluation</h1>
 <p>Method: {escape(method)}. <i>Raw</i> errors use no fitting. <i>Aligned</i> errors remove one turn
 and one offset of the head's frame a sequence. The shares within 5° and 10° count misses as wrong.
-<table>{table}</table>
+{table(summary_table(summarise(scores)))}
 {"".join(sections)}
 </html>
 """
@@ -50,8 +40,8 @@ and one offset of the head's frame a sequence. The shares within 5° and 10° co
 def report_section(score: Score, frames: Iterable[Frame], settings: Settings) -> str:
     """One person's plots and worst frames. `frames` is the recording, read once more."""
     return f"""<h2>{escape(score.name)}</h2>
-<h3>Angles over time</h3>{_plot(_angles_over_time(score), "angles over time")}
-<h3>Aligned error against true pose</h3>{_plot(_error_against_pose(score), "error against pose")}
+<h3>Angles over time</h3>{plot_image(_angles_over_time(score), "angles over time")}
+<h3>Aligned error against true pose</h3>{plot_image(_error_against_pose(score), "error against pose")}
 <h3>Worst frames</h3>
 <p>Thick axes are the aligned estimate, thin ones the truth.</p>
 {"".join(_worst_frames(score, frames, settings))}
@@ -100,9 +90,8 @@ def _worst_frames(score: Score, frames: Iterable[Frame], settings: Settings) -> 
         if (row := rows.get(number)) is not None:
             picture = _close_up(frame, score.truths[row], score.aligned_estimates[row], settings)
             verdict = "missed" if np.isnan(errors[row]) else f"{errors[row]:.1f}° off"
-            image = _image(cv2.imencode(".jpg", picture)[1].tobytes(), "jpeg", f"frame {number}")
             caption = f"frame {number}, {frame.stamp - score.stamps[0]:.2f} s: {verdict}"
-            figures[number] = f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
+            figures[number] = captioned(picture, caption)
     return [figures[number] for number in rows]
 
 
@@ -126,18 +115,3 @@ def _close_up(frame: Frame, truth: Pose, estimate: Pose | None, settings: Settin
         warp = np.column_stack([zoom * np.eye(2), _CLOSE_UP_PX / 2 - zoom * centre])
         picture = cv2.warpAffine(picture, warp, (_CLOSE_UP_PX, _CLOSE_UP_PX))
     return picture
-
-
-def _plot(figure: Figure, description: str) -> str:
-    stream = io.BytesIO()
-    figure.savefig(stream, format="png", dpi=96)
-    return _image(stream.getvalue(), "png", description)
-
-
-def _image(data: bytes, kind: str, description: str) -> str:
-    text = base64.b64encode(data).decode()
-    return f'<img alt="{description}" src="data:image/{kind};base64,{text}">'
-
-
-def _table_row(tag: str, cells: list[str]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>\n"

@@ -41,7 +41,8 @@ def report_section(score: Score, frames: Iterable[Frame], settings: Settings) ->
     """One person's plots and worst frames. `frames` is the recording, read once more."""
     return f"""<h2>{escape(score.name)}</h2>
 <h3>Angles over time</h3>{plot_image(_angles_over_time(score), "angles over time")}
-<h3>Aligned error against true pose</h3>{plot_image(_error_against_pose(score), "error against pose")}
+<h3>Aligned error against true pose</h3>
+{plot_image(_error_against_pose(score), "error against pose")}
 <h3>Worst frames</h3>
 <p>Thick axes are the aligned estimate, thin ones the truth.</p>
 {"".join(_worst_frames(score, frames, settings))}

@@ -46,8 +46,7 @@
     # Use the colour or infrared image, whenever there is one, to tell which way a face points.
     color: true
 
-    # Follow a face that has no depth in fallback/image, a colour or infrared image aligned to the
-    # depth.
+    # Follow a face that has no depth, in the colour or infrared image.
     fallback: false
 
     # YuNet's ONNX file, for fallback. Empty fetches it from the Hugging Face hub, once.
@@ -60,11 +59,24 @@
     # uses the image's frame.
     fixed_frame: ""
 
+    # The depth's calibration, as fx,fy,cx,cy in pixels or as a file. It overrules camera_info,
+    # which is then not needed.
+    intrinsics: ""
+
+    # Whether the depth is already free of lens distortion, so that camera_info's P describes it and
+    # not K. With auto it is if its topic's name has the word rect. Takes one of auto, true, false.
+    rectified: "auto"
+
+    # The axes of the depth's frame_id: optical (z forward), or x_forward as in Gazebo and Webots.
+    # With auto they are optical, and a frame that TF shows not to be is refused. Takes one of auto,
+    # optical, x_forward.
+    frame_axes: "auto"
+
     # Seconds that an image may wait for its transform to fixed_frame. Takes a number from 0 to 2.
     transform_timeout: 0.2
 
-    # With compressedDepth the node subscribes to that sub-topic of depth/image. Takes one of raw,
-    # compressedDepth.
+    # With any but raw, the node subscribes to that sub-topic of depth/image. Takes one of raw,
+    # compressedDepth, zstd.
     image_transport: "raw"
 
     # Reliability of the subscriptions. With auto they match the publisher's. Takes one of auto,

@@ -30,14 +30,26 @@ def draw_heads(
     `captions`, one for each head, take the place of its angles.
     """
     picture = shade_depth(depth, camera, unit_m)
+    annotate(picture, camera, heads, captions=captions)
+    return picture
+
+
+def annotate(
+    picture: np.ndarray,
+    camera: Camera,
+    heads: Iterable[Head],
+    camera_pose: Pose | None = None,
+    captions: Sequence[str] = (),
+) -> None:
+    """`camera_pose` places the picture's camera in the heads' frame, if it is not the depth's."""
     for line, head in enumerate(heads, start=1):
-        draw_axes(picture, camera, head)
+        pose = head.pose.placed_by(camera_pose and camera_pose.inverse())
+        draw_axes(picture, camera, pose)
         caption = captions[line - 1] if captions else in_degrees(head.angles)
         draw_text(picture, f"{head.id}: {caption}", (8, 20 * line))
-        above_scalp = head.position + head.rotation[:, 2] * 1.3 * AXIS_LENGTH_M
+        above_scalp = pose.position + pose.rotation[:, 2] * 1.3 * AXIS_LENGTH_M
         for place in project(camera, above_scalp[None]):
             draw_text(picture, str(head.id), (int(place[0]) - 5, int(place[1])))
-    return picture
 
 
 def in_degrees(angles: Angles) -> str:

@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from headpose_ros.cli import play
+from headpose_ros.cli import options, play
+from headpose_ros.settings import Settings
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -29,11 +30,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    source = play.open_source(arguments)
+    settings = options.settings_from(arguments)
+    source = play.open_source(arguments, settings)
     if arguments.output.suffix != ".gif":
         raise ValueError(f"--output must be a .gif file, not {arguments.output}")
 
-    from headpose_ros.node.playback.client import NODE_COMMAND, client_node, running
+    from headpose_ros.node.playback.client import client_node, running_node
     from headpose_ros.node.playback.lock_step import LockStep
     from headpose_ros.node.playback.player import Player, paced
 
@@ -42,20 +44,23 @@ def run(arguments: Namespace) -> int:
     frame_count = seen_count = 0
     print("Starting the node. The first time, it compiles for a while.", flush=True)
     with (
-        running(*NODE_COMMAND, "--ros-args", "-r", f"__ns:={namespace}") as process,
+        running_node(namespace, settings) as process,
         client_node("camera", namespace) as node,
     ):
         source = chain([next(source)], source)  # the simulator gets ready while the node does
-        lock_step = LockStep(node, Player(node))
+        lock_step = LockStep(node, Player(node, settings.fixed_frame))
         lock_step.wait_for_node(has_ended=lambda: process.poll() is not None)
         print(f"{'':7}{'received (metres, degrees)':44}truth\nframe {_COLUMNS}  |{_COLUMNS}")
         for frame in paced(source, restamp=True):
-            poses = lock_step.track(frame)
+            into_view = (
+                frame.camera_pose.inverse() if settings.fixed_frame and frame.camera_pose else None
+            )
+            poses = [pose.placed_by(into_view) for pose in lock_step.track(frame)]
             if frame_count % _PRINT_EVERY == 0:
                 truth = _row(frame.truth or (), "not known" if frame.truth is None else "nobody")
                 print(f"{frame_count:5} {_row(poses, 'nobody')}  |{truth}", flush=True)
             if frame_count % _DRAW_EVERY == 0 and len(pictures) < _MAX_PICTURES:
-                pictures.append(_picture(frame, poses))
+                pictures.append(_picture(frame, poses, settings))
             frame_count += 1
             seen_count += bool(poses)
 
@@ -79,14 +84,14 @@ def _row(poses: "Sequence[Pose]", otherwise: str) -> str:
     return " ".join([*(f"{m:6.3f}" for m in position), *(f"{angle:6.1f}" for angle in angles)])
 
 
-def _picture(frame: "Frame", poses: "Sequence[Pose]") -> "Image":
+def _picture(frame: "Frame", poses: "Sequence[Pose]", settings: Settings) -> "Image":
     from PIL import Image
 
     from headpose_ros.drawing import draw_axes, shade_depth
 
-    pixels = shade_depth(frame.depth, frame.camera)
+    pixels = shade_depth(frame.depth, frame.camera, settings.depth_unit_m(frame.depth))
     for pose in poses:
-        draw_axes(pixels, frame.camera, pose, thickness=3)
+        draw_axes(pixels, frame.camera.mirrored_if(settings.mirrored), pose, thickness=3)
     picture = Image.fromarray(pixels[..., ::-1])
     picture.thumbnail(_PICTURE_PX)
     return picture

@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> int:
     with text_output(arguments.report, REPORT) if arguments.report else nullcontext() as page:
         for path, truth in zip(paths, truths, strict=True):
             name = path.resolve().name if names_differ else str(path)
-            recording = options.open_recording(path, arguments, settings.fixed_frame)
+            recording = options.open_recording(path, arguments, settings)
             recordings.append(recording)
             frames = options.with_progress(recording.readable(), recording.frame_count, name)
             tracked = track_frames(frames, settings, arguments.each_frame_alone)
@@ -58,7 +58,7 @@ def run(arguments: Namespace) -> int:
             if unscored := recording.frame_count - scored:
                 logging.warning("%s: %d frames were not scored, for want of truth", name, unscored)
             for score in people if page else ():
-                again = options.open_recording(path, arguments, settings.fixed_frame)
+                again = options.open_recording(path, arguments, settings)
                 sections.append(report_section(score, again, settings))
         if page:
             page.write(report_page(scores, sections, settings.method))

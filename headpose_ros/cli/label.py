@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> int:
 
     output = arguments.output or labels_file(arguments.recording)
     settings = options.settings_from(arguments)
-    recording = options.open_recording(arguments.recording, arguments, settings.fixed_frame)
+    recording = options.open_recording(arguments.recording, arguments, settings)
     total = recording.frame_count
     progress = partial(options.with_progress, total=PASSES * total, label="labelling")
     with pose_file(output, kind=LABELS) as poses:

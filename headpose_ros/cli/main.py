@@ -27,11 +27,22 @@ EXIT_ERROR = 2  # 1 is left for a check that ran and failed
 EXIT_INTERRUPTED = 130
 
 
+class _Version(argparse.Action):
+    """argparse's own would look the version up for every command, which takes time."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print("headpose", version("headpose"))
+        parser.exit()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand and return its exit status."""
     use_own_libraries()
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser("headpose", description="6-DoF head tracking from depth.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary)

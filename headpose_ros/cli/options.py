@@ -4,7 +4,7 @@ import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from headpose_ros.settings import DECLARATIONS, Settings
 
@@ -13,21 +13,22 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 
-# A setting that changes poses and is not listed here is refused, never ignored.
-_HONOURED = {"method", "up", "max_heads", "depth_scale", "watch_box", "model_folder", "fixed_frame"}
-_HONOURED |= {"centre", "seat_radius", "seat_distance", "float_depth_scale", "mirrored"}
-_HONOURED |= {"memory", "targets", "camera_angle", "away_time"}
+_OPTIONS_THAT_ARE_SETTINGS = ("method", "fixed_frame", "model_folder", "intrinsics")
 
 
 def add_recording_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading the recording").add_argument
     add("--topic", default="", help="a bag's depth topic, where it has several")
     add("--info-topic", default="", metavar="TOPIC", help="that topic's camera_info")
-    add("--intrinsics", metavar="FX,FY,CX,CY", help="in pixels, or a calibration YAML file")
-    add("--png-rate", type=positive, default=30.0, metavar="HZ", help="of PNG images (default: 30)")
+    add("--color-topic", default="", metavar="TOPIC", help="a bag's colour or infrared topic")
+    add("--intrinsics", metavar="FX,FY,CX,CY", help="in pixels, or a calibration file")
+    add(
+        "--png-rate", type=positive, default=30.0, metavar="HZ", help="of image files (default: 30)"
+    )
 
 
-def open_recording(path: Path, arguments: Namespace, fixed_frame: str = "") -> "Recording":
+def open_recording(path: Path, arguments: Namespace, settings: Settings, **how: Any) -> "Recording":
+    """`how` takes further fields of `Reading`."""
     from headpose_ros.formats.calibration_file import parse_intrinsics
     from headpose_ros.recordings.reader import read_recording
 
@@ -35,30 +36,36 @@ def open_recording(path: Path, arguments: Namespace, fixed_frame: str = "") -> "
         path,
         topic=arguments.topic,
         info_topic=arguments.info_topic,
-        intrinsics=parse_intrinsics(arguments.intrinsics) if arguments.intrinsics else None,
-        fixed_frame=fixed_frame,
+        color_topic=arguments.color_topic,
+        intrinsics=parse_intrinsics(settings.intrinsics) if settings.intrinsics else None,
+        rectified=settings.is_rectified,
+        fixed_frame=settings.fixed_frame,
+        color=settings.wants_image,
         rate_hz=arguments.png_rate,
+        **how,
     )
 
 
 def add_settings_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("settings, which overrule the parameter file").add_argument
     add("--params", type=Path, metavar="YAML", help="the node's own parameter file")
+    words = "any setting, such as max_heads=8; may be repeated"
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help=words)
     add("--method", choices=DECLARATIONS["method"].choices, help="default: fusion")
     add("--fixed-frame", metavar="FRAME", help="a frame of the bag's TF to track in; z is up")
     add("--model-folder", metavar="FOLDER", help="models from `headpose train --fine-tune`")
 
 
 def settings_from(arguments: Namespace) -> Settings:
-    from headpose_ros.formats.parameters import read_settings
+    """The parameter file's, overruled by `--set`, and then by the options of a setting's name."""
+    from headpose_ros.formats.parameters import parse_assignment, read_settings
 
     settings = read_settings(arguments.params) if arguments.params else Settings()
-    for name, declaration in DECLARATIONS.items():
-        is_set = settings.value(name) != declaration.default
-        if is_set and name not in _HONOURED and not declaration.node_only:
-            raise ValueError(f"{arguments.params}: {name} can be honoured only by the live node")
-    given = {name: getattr(arguments, name) for name in ("method", "fixed_frame", "model_folder")}
-    return settings.changed({name: value for name, value in given.items() if value is not None})
+    given = {name: getattr(arguments, name, None) for name in _OPTIONS_THAT_ARE_SETTINGS}
+    values = dict(map(parse_assignment, arguments.set))
+    settings = settings.changed(values | {k: v for k, v in given.items() if v is not None})
+    settings.check_whole()
+    return settings
 
 
 def add_angle_unit_option(parser: ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""Publish a recording, or else a simulated scene, on depth/image and depth/camera_info."""
+"""Publish a recording, or else a simulated scene, on the depth/ and color/ topics."""
 
 import math
 from argparse import ArgumentParser, Namespace
@@ -9,6 +9,7 @@ from time import sleep
 from typing import TYPE_CHECKING
 
 from headpose_ros.cli import options, simulate
+from headpose_ros.settings import Settings
 
 if TYPE_CHECKING:
     from headpose_ros.recordings.frame import Frame
@@ -24,26 +25,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--clock", action="store_true", help="keep the recorded stamps, and publish /clock")
     add("--lock-step", action="store_true", help="wait for the node's answer to each frame")
     add("--wait", type=options.not_negative, default=3.0, metavar="S", help="for a subscriber (3)")
-    add("--fixed-frame", default="", metavar="FRAME", help="publish the camera's pose in it on /tf")
     add_source_arguments(parser)
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("recording", type=Path, nargs="?", help="default: a simulated scene")
     options.add_recording_options(parser)
+    options.add_settings_options(parser)
     simulate.add_scene_options(parser)
 
 
-def open_source(arguments: Namespace, fixed_frame: str = "") -> "Iterator[Frame]":
+def open_source(arguments: Namespace, settings: Settings) -> "Iterator[Frame]":
     if find_spec("rclpy") is None:
         raise ValueError("this needs ROS 2: source one, or run scripts/demo, which installs one")
     if arguments.recording:
-        return options.open_recording(arguments.recording, arguments, fixed_frame)
+        return options.open_recording(arguments.recording, arguments, settings)
     return simulate.scene_frames(arguments)
 
 
 def run(arguments: Namespace) -> int:
-    first_pass = open_source(arguments, arguments.fixed_frame)
+    settings = options.settings_from(arguments)
+    first_pass = open_source(arguments, settings)
 
     from headpose_ros.node.playback.client import client_node, spin_until
     from headpose_ros.node.playback.lock_step import LockStep
@@ -52,12 +54,12 @@ def run(arguments: Namespace) -> int:
     def source() -> "Iterator[Frame]":
         yield from first_pass
         while arguments.loop:
-            yield from open_source(arguments, arguments.fixed_frame)
+            yield from open_source(arguments, settings)
 
     speed = arguments.speed or (math.inf if arguments.lock_step else 1.0)
     frames = paced(source(), speed, restamp=not arguments.clock)
     with client_node("headpose_player", arguments.namespace) as node:
-        player = Player(node, arguments.fixed_frame, arguments.clock)
+        player = Player(node, settings.fixed_frame, arguments.clock)
         if arguments.lock_step:
             lock_step = LockStep(node, player)
             lock_step.wait_for_node()

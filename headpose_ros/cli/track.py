@@ -9,28 +9,30 @@ from headpose_ros.cli import options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("recording", type=Path, help="a bag, a Biwi sequence or a folder of PNGs")
+    parser.add_argument("recording", type=Path, help="a bag, a Biwi sequence or a folder of images")
     parser.add_argument("-o", "--output", type=Path, metavar="CSV", help="default: standard output")
-    parser.add_argument("--video", type=Path, metavar="MP4", help="also draw the axes on the depth")
+    parser.add_argument(
+        "--video", type=Path, metavar="MP4", help="also draw the axes on the images"
+    )
     options.add_recording_options(parser)
     options.add_settings_options(parser)
 
 
 def run(arguments: Namespace) -> int:
     from headpose_ros.cockpit.centre import Centre
-    from headpose_ros.drawing import draw_heads
     from headpose_ros.formats.pose_csv import PoseRow, PoseWriter, pose_file
-    from headpose_ros.recordings.replay import track_frames
+    from headpose_ros.recordings.overlay import overlay
+    from headpose_ros.recordings.replay import Account, replay
 
     output = None if arguments.output == Path("-") else arguments.output
     if output and arguments.video and output.resolve() == arguments.video.resolve():
         raise ValueError("--output and --video name the same file")
     settings = options.settings_from(arguments)
-    recording = options.open_recording(arguments.recording, arguments, settings.fixed_frame)
+    recording = options.open_recording(arguments.recording, arguments, settings)
     centre = Centre.saved_in(settings)
     centred = centre.angles if centre else None
 
-    frame_count = seen_count = 0
+    account = Account()
     with ExitStack() as files:
         if output:
             poses = files.enter_context(pose_file(output, centred))
@@ -42,16 +44,15 @@ def run(arguments: Namespace) -> int:
 
             video = files.enter_context(video_file(arguments.video))
         frames = options.with_progress(recording.readable(), recording.frame_count, "tracking")
-        for frame, heads in track_frames(frames, settings):
+        for tracked in replay(frames, settings, account):
+            if not tracked.is_new:
+                continue
+            frame, heads = tracked.frame, tracked.heads
             frame_id = settings.fixed_frame or frame.frame_id
             for head in heads:
                 poses.write(PoseRow.of(head, frame.stamp_ns, frame_id, frame.camera_pose))
             if video:
-                unit_m = settings.depth_unit_m(frame.depth)
-                picture = draw_heads(frame.depth, frame.camera, heads, unit_m)
-                video.add(picture, frame.stamp)
-            frame_count += 1
-            seen_count += bool(heads)
+                video.add(overlay(frame, heads, settings), tracked.time_s)
+    print(*account.summary(), sep="\n", file=sys.stderr)
     recording.check_complete()
-    print(f"found a head in {seen_count} of {frame_count} frames", file=sys.stderr)
     return 0

@@ -84,7 +84,7 @@ def _fine_tune(arguments: Namespace) -> None:
         raise ValueError(f"{output} exists already; choose another --output")
 
     def read(path: Path) -> "Iterable[Frame]":
-        recording = options.open_recording(path, arguments, settings.fixed_frame)
+        recording = options.open_recording(path, arguments, settings)
         return options.with_progress(recording.readable(), recording.frame_count, str(path))
 
     rig = Rig(arguments.fine_tune, read)

@@ -93,6 +93,19 @@ def _matches(pattern: str, node: str) -> bool:
     return re.fullmatch("".join(parts), node) is not None
 
 
+def parse_assignment(text: str) -> tuple[str, Any]:
+    """`name=value`, or `name:=value` as ROS has it. A list is `[1, 2]` or `1,2`."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise ValueError(f"--set takes NAME=VALUE, not {text!r}")
+    name = name.removesuffix(":").strip()
+    declaration = Settings.declaration_of(name)
+    if declaration and isinstance(declaration.default, tuple):
+        items = value.strip("[]()").replace(",", " ").split()
+        return name, typed_value(name, [item.strip("'\"") for item in items])
+    return name, typed_value(name, value)
+
+
 def typed_value(name: str, text: Any) -> Any:
     """The text as its setting's type; unchanged if it is none, for validation to name it."""
     declaration = Settings.declaration_of(name) or Declaration("", "")

@@ -54,6 +54,13 @@ class Camera:
         """The camera whose image is this rectangle of ours."""
         return replace(self, cx=self.cx - left, cy=self.cy - top, width=width, height=height)
 
+    def resized(self, width: int, height: int) -> "Camera":
+        """The camera whose image is ours, scaled to this size."""
+        across, down = width / self.width, height / self.height
+        cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
+        fx, fy = self.fx * across, self.fy * down
+        return replace(self, fx=fx, fy=fy, cx=cx, cy=cy, width=width, height=height)
+
     def mirrored_if(self, mirrored: bool) -> "Camera":
         """This camera under the setting `mirrored`. Applying it twice changes nothing more."""
         return replace(self, mirrored=True) if mirrored and not self.mirrored else self

@@ -4,7 +4,6 @@ import math
 import re
 from collections import deque
 from collections.abc import Sequence
-from itertools import pairwise
 from statistics import median_low
 from time import monotonic
 
@@ -12,6 +11,9 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from headpose_ros.node.outputs.topic import Topic
+from headpose_ros.recordings.feed import Tracked
+from headpose_ros.settings import Settings
+from headpose_ros.tracking.clock import Step, missed_frames
 from headpose_ros.tracking.head import Head
 
 CONFIGURE_FAILED = "configure failed"
@@ -19,6 +21,7 @@ CONFIGURE_FAILED = "configure failed"
 _REPORT_EVERY_S = 0.9  # checked on the node's ticks, the first of which after this is at 1 s
 _LOG_EVERY_S = 1.0
 _LOG_SAME_EVERY_S = 10.0
+_STAMPS_KEPT = 30  # from one report to the next, to know the camera's period by
 _MAX_WORDS_LENGTH = 600  # a malformed message can hold strings of any length
 
 
@@ -39,7 +42,9 @@ class Health:
     def enter(self, state: str) -> None:
         """The node is now in this lifecycle state."""
         self._stamps_ns.clear()
-        self._fallback = "off"
+        self._counted_to_ns = 0
+        self._color, self._calibration, self._needs_image = "off", "", False
+        self._said_once: set[str] = set()
         words = "waiting for the first image" if state == "active" else f"not active: {state}"
         self._set(DiagnosticStatus.WARN, words)
 
@@ -52,23 +57,42 @@ class Health:
         self._received += 1
         self._stamps_ns.append(stamp_ns)
 
-    def answer(self, stamp_ns: int, heads: Sequence[Head], from_seat_m: float) -> None:
-        """An image has been tracked. `from_seat_m` is to the nearest head, if a seat is watched."""
-        self._latencies_s.append(self.age_s(stamp_ns))
-        if heads:
-            words = f"tracking {len(heads)} head{'s' * (len(heads) > 1)}"
-        elif from_seat_m < math.inf:
-            words = f"nobody in the seat: the nearest head is {from_seat_m:.2f} m from it"
-            self._node.get_logger().info(words, throttle_duration_sec=_LOG_SAME_EVERY_S)
-        else:
-            words = "nobody in view"
-        self._set(DiagnosticStatus.OK, words, heads)
+    def expect_images(self, settings: Settings) -> None:
+        """Whether colour or infrared images are looked for, and whether the fallback needs them."""
+        self._color = "no image yet" if settings.wants_image else "off"
+        self._needs_image = settings.fallback
 
-    def note_fallback(self, fault: str) -> None:
-        """Why the fallback has no images; empty if it has. The depth is tracked all the same."""
-        self._fallback = fault[:_MAX_WORDS_LENGTH] or "ready"
-        if fault:
-            words = f"the fallback cannot work: {self._fallback}"
+    def answer(self, tracked: Tracked) -> None:
+        """An image has been through the tracker."""
+        frame = tracked.frame
+        if tracked.step is Step.RESTART:
+            self._stamps_ns, self._counted_to_ns = deque([frame.stamp_ns], maxlen=1000), 0
+        self._dropped += tracked.step is Step.SKIP
+        if not tracked.is_new:
+            return
+        if frame.stamp_ns:
+            self._latencies_s.append(self.age_s(frame.stamp_ns))
+        level = DiagnosticStatus.WARN if tracked.doubt else DiagnosticStatus.OK
+        self._set(level, tracked.status[:_MAX_WORDS_LENGTH], tracked.heads)
+        if tracked.doubt:
+            self._log_status()
+        elif not tracked.heads and tracked.from_seat_m < math.inf:
+            self._node.get_logger().info(self.words, throttle_duration_sec=_LOG_SAME_EVERY_S)
+
+        self._calibration = frame.calibration_choice
+        self._say_once(self._calibration and f"calibration: {self._calibration}")
+        self._say_once(tracked.color_notice)
+        if tracked.image_fault:
+            self.note_image_fault(tracked.image_fault, is_unusual=True)
+        elif frame.image:
+            self._color = tracked.color_notice or "ready"
+
+    def note_image_fault(self, fault: str, is_unusual: bool = False) -> None:
+        """Why there is no colour image to use. The depth is tracked all the same."""
+        self._color = fault[:_MAX_WORDS_LENGTH]
+        if is_unusual or self._needs_image:
+            loss = "the fallback cannot work" if self._needs_image else "colour is not used"
+            words = f"{loss}: {self._color}"
             self._node.get_logger().warning(words, throttle_duration_sec=_LOG_SAME_EVERY_S)
 
     def note_pose_file(self, fault: str) -> None:
@@ -85,6 +109,14 @@ class Health:
 
     def complain(self, reason: str) -> None:
         self._set(DiagnosticStatus.ERROR, reason[:_MAX_WORDS_LENGTH])
+        self._log_status()
+
+    def _say_once(self, words: str) -> None:
+        if words and words not in self._said_once:
+            self._said_once.add(words)
+            self._node.get_logger().info(words)
+
+    def _log_status(self) -> None:
         kind = re.sub(r"\d+", "", self.words)
         quiet_s = _LOG_SAME_EVERY_S if kind == self._logged_kind else _LOG_EVERY_S
         if monotonic() - self._logged_at >= quiet_s:
@@ -100,12 +132,19 @@ class Health:
         if elapsed_s < _REPORT_EVERY_S:
             return
         self._reported_at += elapsed_s
-        self._dropped += _missed_frames(list(self._stamps_ns))
+        self._count_missed_frames()
         if self._topic.wanted:
             self._topic.publish(self._report(self._received / elapsed_s))
         self._received = 0
         self._latencies_s.clear()
-        while len(self._stamps_ns) > 1:
+
+    def _count_missed_frames(self) -> None:
+        """Images lost on the way, or overtaken by a newer one, show only as gaps in the stamps."""
+        self._dropped += missed_frames(self._stamps_ns, self._counted_to_ns)
+        self._counted_to_ns = max(
+            self._counted_to_ns, self._stamps_ns[-1] if self._stamps_ns else 0
+        )
+        while len(self._stamps_ns) > _STAMPS_KEPT:
             self._stamps_ns.popleft()
 
     def _set(self, level: bytes, words: str, heads: Sequence[Head] = ()) -> None:
@@ -119,7 +158,9 @@ class Health:
             "latency (ms)": f"{1000 * median_low(latencies):.1f}" if latencies else "",
             "heads": str(len(self.heads)),
             "source": self.heads[0].source if self.heads else "",
-            "fallback": self._fallback,
+            "color": self._color,
+            "fallback": self._color if self._needs_image else "off",
+            "calibration": self._calibration,
         }
         status = DiagnosticStatus(
             level=DiagnosticStatus.ERROR if self._pose_file_fault else self._level,
@@ -131,11 +172,3 @@ class Health:
         report = DiagnosticArray(status=[status])
         report.header.stamp = self._node.get_clock().now().to_msg()
         return report
-
-
-def _missed_frames(stamps_ns: list[int]) -> int:
-    """Images lost on the way, or overtaken by a newer one, show only as gaps in the stamps."""
-    # A gap of over a second is a pause or a jump of the clock.
-    gaps = [late - early for early, late in pairwise(stamps_ns) if 0 < late - early < 10**9]
-    period = median_low(gaps) if gaps else 1
-    return sum(max(round(gap / period) - 1, 0) for gap in gaps)

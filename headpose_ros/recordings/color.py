@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from headpose_ros.formats.calibration import Calibration
 from headpose_ros.formats.picture import Picture
 from headpose_ros.geometry.camera import Camera
@@ -53,11 +51,10 @@ def _placed(
     depth: Camera, own: Camera | None, aspect: float, pose: Callable[[], Pose | None] | None
 ) -> Pose | None:
     """The image's pose, or None if it is aligned to the depth."""
-    is_same_view = own is not None and np.allclose(_view(own), _view(depth), 0, _SAME_VIEW)
     try:
         placed = pose() if pose else None
     except ValueError as error:
-        if is_same_view:
+        if own and _is_same_view(own, depth):
             return None
         raise ValueError(f"it is not aligned to the depth, and {error}") from None
     if own is None and placed is not None:
@@ -66,12 +63,21 @@ def _placed(
         raise ValueError(
             "its shape shows that it is not aligned to the depth; give its camera_info"
         )
-    if own and not (pose or is_same_view):
+    if own and not (pose or _is_same_view(own, depth)):
         raise ValueError("it is not aligned to the depth, and its pose is not known")
     return placed
 
 
-def _view(camera: Camera) -> np.ndarray:
+def _is_same_view(one: Camera, other: Camera) -> bool:
+    return all(abs(a - b) < _SAME_VIEW for a, b in zip(_view(one), _view(other), strict=True))
+
+
+def _view(camera: Camera) -> tuple[float, ...]:
     """The intrinsics in units of the image's sides."""
-    pinhole = [camera.fx, camera.fy, camera.cx + 0.5, camera.cy + 0.5]
-    return np.divide(pinhole, [camera.width, camera.height] * 2)
+    width, height = camera.width, camera.height
+    return (
+        camera.fx / width,
+        camera.fy / height,
+        (camera.cx + 0.5) / width,
+        (camera.cy + 0.5) / height,
+    )

@@ -51,7 +51,9 @@ def shots(path: Path, rate_hz: float, with_images: bool) -> tuple[list[Shot], fl
         timed_images = sorted(zip(image_times, pictures, strict=False))
         return _paired_by_time(sorted(zip(times, files, strict=True)), timed_images), None
     stamps_ns = [round(index * 1e9 / rate_hz) for index in range(len(files))]
-    return list(map(Shot, files, stamps_ns, _paired_by_name(files, pictures), stamps_ns)), None
+    partners = zip(stamps_ns, _paired_by_name(files, pictures), strict=True)
+    images = [(stamp_ns, image) for stamp_ns, image in partners if image]
+    return _paired_by_time(list(zip(stamps_ns, files, strict=True)), images), None
 
 
 def _is_tum(path: Path) -> bool:

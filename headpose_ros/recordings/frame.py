@@ -1,6 +1,6 @@
 """The one type that every reader yields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -44,3 +44,11 @@ class Frame:
     def stamp(self) -> float:
         """Seconds."""
         return self.stamp_ns / 1e9
+
+    def restamped(self, stamp_ns: int, backwards: bool = False) -> "Frame":
+        """At another time, with its image as far from it as before, or as far the other way."""
+        image = self.image
+        if image and image.stamp is not None:
+            late_s = (image.stamp - self.stamp) * (-1 if backwards else 1)
+            image = replace(image, stamp=stamp_ns / 1e9 + late_s)
+        return replace(self, stamp_ns=stamp_ns, image=image)

@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -15,6 +14,7 @@ from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.replay import track_frames
 from headpose_ros.recordings.transforms import interpolate
 from headpose_ros.settings import Settings
+from headpose_ros.tracking.clock import USUAL_PERIOD_S, Clock, Step
 from headpose_ros.tracking.head import Head
 
 PASSES = 3
@@ -22,6 +22,7 @@ MAX_DISAGREEMENT_DEG = 4.0
 MAX_DISAGREEMENT_M = 0.01
 MAX_DEVIATION_DEG = 8.0  # by the tracker's own covariance, about its least certain axis
 MIN_CONFIDENCE = 0.8
+_BETWEEN_RECORDINGS_S = 60.0  # long enough for the tracker to carry no motion over
 
 
 def labels_file(recording: Path) -> Path:
@@ -42,36 +43,44 @@ def label_frames(
     only learns the person's shape. The other two come at each frame from opposite sides, so
     their lag cancels, and their disagreement shows what is unsure.
     """
-    passes = track_frames(progress(_there_and_back_and_there(frames)), settings)
-    seen = [(frame.stamp_ns, frame.frame_id, heads[:1]) for frame, heads in passes]
-    length = len(seen) // PASSES
-    backwards, forwards = seen[length : 2 * length][::-1], seen[2 * length :]
+    headers: list[tuple[int, str]] = []
+    passes = track_frames(progress(_there_and_back_and_there(frames, headers)), settings)
+    seen = [heads[:1] for _, heads in passes]
+    backwards, forwards = seen[len(headers) : 2 * len(headers)][::-1], seen[2 * len(headers) :]
     return [
-        PoseRow.of(_between(*one, *other), stamp_ns, frame_id)
-        for (stamp_ns, frame_id, _), (*_, one), (*_, other) in zip(
-            seen, backwards, forwards, strict=False
-        )
+        PoseRow.of(_between(*one, *other), *header)
+        for header, one, other in zip(headers, backwards, forwards, strict=True)
         if one and other and _are_sure(*one, *other)
     ]
 
 
-def _there_and_back_and_there(frames: Iterable[Frame]) -> Iterator[Frame]:
-    """The frames three times over, as one stream whose stamps keep their spacing and rise."""
+def _there_and_back_and_there(
+    frames: Iterable[Frame], headers: list[tuple[int, str]]
+) -> Iterator[Frame]:
+    """The frames three times over, as one stream whose stamps keep their spacing and rise.
+
+    Repeated and odd frames are left out. `headers` gets the true stamp and frame of the others.
+    """
     with TemporaryFile() as spool:  # a recording can be read only forwards, and may not fit memory
-        places, stamps = [], []
+        places, steps_ns, clock, now_ns = [], [], Clock(), 0
         for frame in frames:
+            before_s = clock.time_s
+            if (step := clock.advance(frame.stamp, frame.depth)) in (Step.REPEAT, Step.SKIP):
+                continue
+            step_s = clock.time_s - before_s if step is Step.NEXT else _BETWEEN_RECORDINGS_S
+            steps_ns.append(round(min(step_s, _BETWEEN_RECORDINGS_S) * 1e9))
             places.append(spool.tell())
-            stamps.append(frame.stamp_ns)
+            headers.append((frame.stamp_ns, frame.frame_id))
             pickle.dump(frame, spool)
-            yield frame
-        step_ns = int(np.median(np.abs(np.diff(stamps)))) if len(stamps) > 1 else 10**9 // 30
-        clock_ns = last_ns = stamps[-1]
-        for place in places[::-1] + places:
-            spool.seek(place)
-            frame = pickle.load(spool)
-            clock_ns += abs(frame.stamp_ns - last_ns) or step_ns
-            last_ns = frame.stamp_ns
-            yield replace(frame, stamp_ns=clock_ns)
+            now_ns += steps_ns[-1]
+            yield frame.restamped(now_ns)
+        turn_ns = int(np.median(steps_ns[1:] or [round(USUAL_PERIOD_S * 1e9)]))
+        for direction in (-1, 1):
+            gaps_ns = [turn_ns, *steps_ns[1:][::direction]]
+            for place, gap_ns in zip(places[::direction], gaps_ns, strict=False):
+                spool.seek(place)
+                now_ns += gap_ns
+                yield pickle.load(spool).restamped(now_ns, backwards=direction < 0)
 
 
 def _are_sure(one: Head, other: Head) -> bool:

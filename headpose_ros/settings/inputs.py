@@ -7,6 +7,24 @@ from headpose_ros.settings.declaration import Declared, setting
 
 @dataclass(frozen=True)
 class InputSettings(Declared):
+    intrinsics: str = setting(
+        "",
+        "The depth's calibration, as fx,fy,cx,cy in pixels or as a file. It overrules "
+        "camera_info, which is then not needed.",
+        read_at_configure=True,
+    )
+    rectified: str = setting(
+        "auto",
+        "Whether the depth is already free of lens distortion, so that camera_info's P describes "
+        "it and not K. With auto it is if its topic's name has the word rect.",
+        choices=("auto", "true", "false"),
+    )
+    frame_axes: str = setting(
+        "auto",
+        "The axes of the depth's frame_id: optical (z forward), or x_forward as in Gazebo and "
+        "Webots. With auto they are optical, and a frame that TF shows not to be is refused.",
+        choices=("auto", "optical", "x_forward"),
+    )
     transform_timeout: float = setting(
         0.2,
         "Seconds that an image may wait for its transform to fixed_frame.",
@@ -15,8 +33,8 @@ class InputSettings(Declared):
     )
     image_transport: str = setting(
         "raw",
-        "With compressedDepth the node subscribes to that sub-topic of depth/image.",
-        choices=("raw", "compressedDepth"),
+        "With any but raw, the node subscribes to that sub-topic of depth/image.",
+        choices=("raw", "compressedDepth", "zstd"),
         node_only=True,
     )
     reliability: str = setting(
@@ -32,3 +50,8 @@ class InputSettings(Declared):
         limits=(0.0, 60.0),
         node_only=True,
     )
+
+    @property
+    def is_rectified(self) -> bool | None:
+        """None leaves it to the topic's name."""
+        return None if self.rectified == "auto" else self.rectified == "true"

@@ -78,8 +78,7 @@ class TrackerSettings(Declared):
     )
     fallback: bool = setting(
         False,
-        "Follow a face that has no depth in fallback/image, a colour or infrared image aligned to "
-        "the depth.",
+        "Follow a face that has no depth, in the colour or infrared image.",
         read_at_configure=True,
     )
     fallback_model: str = setting(
@@ -95,6 +94,11 @@ class TrackerSettings(Declared):
         "A TF frame whose z is up, to track and publish in when the camera moves or is tilted. "
         "Empty uses the image's frame.",
     )
+
+    @property
+    def wants_image(self) -> bool:
+        """Whether a colour or infrared image is of any use."""
+        return self.color or self.fallback
 
     def depth_unit_m(self, depth: "np.ndarray") -> float:
         """Metres per unit of this depth image."""

@@ -87,12 +87,6 @@ def test_a_setting_that_cannot_be_honoured_is_refused(headpose, bag, poses, para
     assert cause in result.err
 
 
-def test_a_setting_unknown_to_the_commands_is_not_ignored(headpose, bag, params, monkeypatch):
-    monkeypatch.setattr("headpose_ros.cli.options._HONOURED", set())
-    assert "up can be honoured only" in headpose("track", bag, "--params", params("up: left")).err
-    assert headpose("track", bag, "--params", params("frame_prefix: left")).status == 0
-
-
 def test_a_change_of_resolution_is_followed(headpose, frames, poses, tmp_path):
     camera = frames[0].camera
     narrow = replace(camera, width=camera.width - 80, cx=camera.cx - 80)

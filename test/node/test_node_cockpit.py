@@ -189,5 +189,5 @@ def test_a_send_that_fails_is_logged_once_and_raises_nothing(ros, udp, scene, ca
         centred = SimpleNamespace(centre=Centre(head.pose, up_is_known=False))
         output = Opentrack(ros, udp.address, centred, resources)
     for _ in range(5):  # on the closed socket, since nothing else makes loopback fail
-        output.publish(Result(scene, [head], Settings()))
+        output.publish(Result(scene, [head], Settings(), scene.stamp))
     assert capfd.readouterr().err.count("cannot send to opentrack") == 1

@@ -26,7 +26,7 @@ def camera(rig, process, data):
     camera = node.camera(frames[0])
     camera.picture, camera.late_ns = picture_message(header_message(0, OPTICAL), images[0]), 0
     camera.blank, clock = image_of(np.zeros_like(frames[0].depth)), camera.clock
-    camera.pictures = rig.publisher(Image, f"{node.namespace}/fallback/image", BEST_EFFORT)
+    camera.pictures = rig.publisher(Image, f"{node.namespace}/color/image", BEST_EFFORT)
 
     def send_picture():
         now = clock()
@@ -62,7 +62,7 @@ def test_the_image_takes_over_and_diagnostics_name_the_source(camera):
     [
         ({"late_ns": 3 * 10**8}, "stale image"),
         ({"picture": None}, "no image"),
-        ({"picture": Image(encoding="16UC1")}, "encoding '16UC1'"),
+        ({"picture": Image(encoding="32FC1")}, "encoding '32FC1'"),
         (
             {
                 "picture": Image(

@@ -36,7 +36,7 @@ def camera_arguments(depth: str, profile: str) -> list[Action]:
         argument("camera", "realsense", "The driver to start.", "realsense", "none"),
         argument("depth_topic", "", "Default: the driver's, or else depth/image."),
         argument("camera_info_topic", "", "Default: camera_info beside depth_topic."),
-        argument("image_topic", "", "For fallback. Default: the driver's, or else fallback/image."),
+        argument("image_topic", "", "For fallback. Default: the driver's, or else color/image."),
         argument("camera_name", "", "Default: camera, after the namespace's name if any."),
         argument("serial_no", "", "Which camera, where several are plugged in."),
         argument("profile", profile, "Width, height and frame rate."),
@@ -48,7 +48,7 @@ def camera_arguments(depth: str, profile: str) -> list[Action]:
 def live_actions(context: LaunchContext, parameters: dict[str, Any]) -> list[Action]:
     """The driver, the node on its topics, and RViz."""
     given = context.launch_configurations
-    actions, depth, image, view = [], "depth/image", "fallback/image", ""
+    actions, depth, image, view = [], "depth/image", "color/image", ""
     if given["camera"] == "realsense":
         namespace = launching.full_namespace(context)
         # The name starts the driver's TF frames, which two cameras must not share.
@@ -62,7 +62,7 @@ def live_actions(context: LaunchContext, parameters: dict[str, Any]) -> list[Act
     remappings = [
         ("depth/image", depth),
         ("depth/camera_info", given["camera_info_topic"] or info),
-        ("fallback/image", given["image_topic"] or image),
+        ("color/image", given["image_topic"] or image),
     ]
     view = parameters.get("fixed_frame") or view
     return [

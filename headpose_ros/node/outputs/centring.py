@@ -41,7 +41,7 @@ class Centring:
         if not result.heads:
             return
         head = result.heads[0]
-        self._recent.append((result.frame.stamp, head, result.frame.camera_pose))
+        self._recent.append((result.time_s, head, result.frame.camera_pose))
         self._seen_at = monotonic()
         if self._topic.wanted:
             yaw, pitch, roll = self.centre.angles(result.poses[0]) if self.centre else head.angles

@@ -27,7 +27,7 @@ class Opentrack:
             return
         pose, centre = result.poses[0], self._centring.centre
         if centre is None:
-            if not (steady := self._steadiness.add(result.frame.stamp, pose)):
+            if not (steady := self._steadiness.add(result.time_s, pose)):
                 return
             centre = self._centring.take(steady, "on the first steady second")
         try:

@@ -20,6 +20,7 @@ class Result:
     frame: Frame
     heads: list[Head]  # primary first, in the optical frame
     settings: Settings
+    time_s: float  # for durations: it rises steadily even where the stamps do not
 
     @property
     def frame_id(self) -> str:

@@ -5,10 +5,12 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from tempfile import NamedTemporaryFile
 from time import monotonic
 from typing import Any
 
 import rclpy
+import yaml
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -16,8 +18,10 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.validate_namespace import validate_namespace
 
 from headpose_ros.node.transport import prepare_process
+from headpose_ros.settings import Settings
 
 NODE_COMMAND = (sys.executable, "-m", "headpose_ros.node.main")
+_OF_THE_CONNECTIONS = ("image_transport", "reliability", "max_age")
 _POLL_S = 0.05
 _EXIT_TIMEOUT_S = 20.0
 
@@ -67,3 +71,20 @@ def running(*command: str, **options: Any) -> Iterator[subprocess.Popen]:
             process.wait(_EXIT_TIMEOUT_S)
         finally:
             process.kill()
+
+
+@contextmanager
+def running_node(namespace: str, settings: Settings) -> Iterator[subprocess.Popen]:
+    """Our node, for a player to feed, so with the default settings for its connections."""
+    defaults = Settings().values()
+    changed = {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in settings.values().items()
+        if value != defaults.get(name) and name not in _OF_THE_CONNECTIONS
+    }
+    with NamedTemporaryFile("w", suffix=".yaml") as file:
+        yaml.safe_dump({"/**": {"ros__parameters": changed | {"autostart": True}}}, file)
+        file.flush()
+        arguments = ("--ros-args", "-r", f"__ns:={namespace}", "--params-file", file.name)
+        with running(*NODE_COMMAND, *arguments) as process:
+            yield process

@@ -15,9 +15,11 @@ from headpose_ros.node.messages import pose_from_message
 from headpose_ros.node.playback.client import spin_until
 from headpose_ros.node.playback.player import Player
 from headpose_ros.recordings.frame import Frame
+from headpose_ros.tracking.clock import Clock, Step
 
 _START_TIMEOUT_S = 180.0  # a first start compiles, perhaps on a slow machine
 _ANSWER_TIMEOUT_S = 15.0
+_UNANSWERED_S = 0.1  # for the node to take a frame that it will not answer, before the next comes
 _MATCHING_S = 0.5  # DDS tells us that we have found the node, but not that it has found us
 
 
@@ -27,6 +29,7 @@ class LockStep:
     def __init__(self, node: Node, player: Player) -> None:
         self._node, self._player = node, player
         self._answer: PoseArray | None = None
+        self._clock, self._frame_id = Clock(), ""  # as the node's, to know what it will answer
         self._diagnosis = "it has not been heard from"
         self._poses = node.create_subscription(PoseArray, f"{NODE_NAME}/poses", self._on_poses, 10)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
@@ -49,6 +52,11 @@ class LockStep:
         """The poses that the node publishes for this frame, primary first."""
         self._answer = None
         self._player.publish(frame)
+        if frame.frame_id != self._frame_id:
+            self._clock, self._frame_id = Clock(), frame.frame_id
+        if self._clock.advance(frame.stamp, frame.depth) in (Step.REPEAT, Step.SKIP):
+            sleep(_UNANSWERED_S)
+            return []
         spin_until(
             self._node,
             lambda: self._answer and stamp_ns(self._answer) == frame.stamp_ns,

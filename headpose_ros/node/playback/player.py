@@ -7,7 +7,8 @@ from typing import Any
 
 from rclpy.duration import Duration
 from rclpy.node import Node
-from rosgraph_msgs.msg import Clock
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rosgraph_msgs import msg as rosgraph
 from sensor_msgs.msg import CameraInfo, Image
 from tf2_msgs.msg import TFMessage
 
@@ -15,50 +16,68 @@ from headpose_ros.node.messages import header_message
 from headpose_ros.recordings import bag_writer
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.message_types import typestore
+from headpose_ros.tracking.clock import USUAL_PERIOD_S, Clock, Step
 
-_USUAL_INTERVAL_NS = 10**9 // 30
+_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class Player:
-    """Publishes `depth/image` and `depth/camera_info` in the node's namespace.
+    """Publishes `depth/` and `color/`, each with `image` and `camera_info`, in its namespace.
 
     With `fixed_frame`, also each frame's camera pose on /tf; with `clock`, its stamp on /clock.
     """
 
     def __init__(self, node: Node, fixed_frame: str = "", clock: bool = False) -> None:
-        self._fixed_frame = fixed_frame
-        self._cameras = {
+        self._node, self._fixed_frame = node, fixed_frame
+        self._needed = {
             bag_writer.INFO_TOPIC: node.create_publisher(CameraInfo, "depth/camera_info", 5),
             bag_writer.DEPTH_TOPIC: node.create_publisher(Image, "depth/image", 5),
         }
-        self._tf = node.create_publisher(TFMessage, "/tf", 100) if fixed_frame else None
-        self._clock = node.create_publisher(Clock, "/clock", 1) if clock else None
+        if fixed_frame:
+            self._needed[bag_writer.TF_TOPIC] = node.create_publisher(TFMessage, "/tf", 100)
+        self._publishers = self._needed | {
+            bag_writer.COLOR_INFO_TOPIC: node.create_publisher(CameraInfo, "color/camera_info", 5),
+            bag_writer.COLOR_TOPIC: node.create_publisher(Image, "color/image", 5),
+            bag_writer.STATIC_TF_TOPIC: node.create_publisher(TFMessage, "/tf_static", _LATCHED),
+        }
+        self._clock = node.create_publisher(rosgraph.Clock, "/clock", 1) if clock else None
+        self._static_link = b""
 
     def is_heard(self) -> bool:
-        needed = filter(None, [*self._cameras.values(), self._tf])
-        return all(publisher.get_subscription_count() for publisher in needed)
+        """Whether the depth is, and the colour too if anyone has asked for it."""
+        return all(
+            publisher.get_subscription_count()
+            or not (topic in self._needed or self._node.count_subscribers(publisher.topic_name))
+            for topic, publisher in self._publishers.items()
+        )
 
     def publish(self, frame: Frame) -> None:
         for publisher, message in self.messages(frame):
             publisher.publish(message)
 
     def messages(self, frame: Frame) -> list[tuple[Any, Any]]:
-        """Each publisher with what it is to send. The image is last, after all that it needs."""
+        """Each publisher with what it is to send. The depth is last, after all that it needs."""
         messages = []
         if self._clock:
-            messages.append((self._clock, Clock(clock=header_message(frame.stamp_ns, "").stamp)))
-        if self._tf and frame.camera_pose is not None:
-            link = (self._fixed_frame, frame.frame_id, frame.camera_pose)
-            messages.append((self._tf, serialised(bag_writer.tf_message(frame.stamp_ns, *link))))
-        for topic, message in bag_writer.frame_messages(
-            replace(frame, camera_pose=None, image=None)
-        ):
-            messages.append((self._cameras[topic], serialised(message)))
+            now = header_message(frame.stamp_ns, "").stamp
+            messages.append((self._clock, rosgraph.Clock(clock=now)))
+        is_color_heard = self._publishers[bag_writer.COLOR_TOPIC].get_subscription_count()
+        camera_pose = frame.camera_pose if self._fixed_frame else None
+        frame = replace(
+            frame, camera_pose=camera_pose, image=frame.image if is_color_heard else None
+        )
+        for topic, message in bag_writer.frame_messages(frame, self._fixed_frame):
+            data = serialised(message)
+            if topic == bag_writer.STATIC_TF_TOPIC:
+                if data == self._static_link:
+                    continue
+                self._static_link = data
+            messages.append((self._publishers[topic], data))
         return messages
 
     def finish(self) -> None:
         """Let the last image arrive before the publisher goes."""
-        self._cameras[bag_writer.DEPTH_TOPIC].wait_for_all_acked(Duration(seconds=1))
+        self._publishers[bag_writer.DEPTH_TOPIC].wait_for_all_acked(Duration(seconds=1))
 
 
 def serialised(message: Any) -> bytes:
@@ -68,16 +87,28 @@ def serialised(message: Any) -> bytes:
 
 def paced(frames: Iterable[Frame], speed: float = 1.0, restamp: bool = False) -> Iterator[Frame]:
     """Each frame when it is due. `restamp` moves the first stamp to now, and keeps intervals."""
-    previous_ns = None
-    for frame in frames:
-        if previous_ns is None:
+    due = None
+    for frame, interval_s in _with_intervals(frames, keep_odd=not restamp):
+        if due is None:
             due, stamp_ns = monotonic(), time_ns()
         else:
-            interval_ns = frame.stamp_ns - previous_ns
-            interval_ns = interval_ns if interval_ns > 0 else _USUAL_INTERVAL_NS  # it has looped
-            stamp_ns += interval_ns
+            stamp_ns += round(interval_s * 1e9)
             # A late frame delays the rest, since a burst to catch up would be dropped.
-            due = max(due + interval_ns / 1e9 / speed, monotonic())
-        previous_ns = frame.stamp_ns
+            due = max(due + interval_s / speed, monotonic())
         sleep(max(due - monotonic(), 0))
-        yield replace(frame, stamp_ns=stamp_ns) if restamp else frame
+        yield frame.restamped(stamp_ns) if restamp else frame
+
+
+def _with_intervals(frames: Iterable[Frame], keep_odd: bool) -> Iterator[tuple[Frame, float]]:
+    """Each frame with the seconds since the last, as the tracker's clock has them."""
+    clock, held = Clock(), list[Frame]()
+    for frame in frames:
+        before_s = clock.time_s
+        step = clock.advance(frame.stamp, frame.depth)
+        if step is Step.RESTART:  # so the odd frames were the first of a new round
+            yield from ((each, USUAL_PERIOD_S) for each in (*held, frame))
+        elif step is Step.NEXT:
+            yield frame, clock.time_s - before_s
+        elif keep_odd:
+            yield frame, USUAL_PERIOD_S if step is Step.SKIP else 0.0
+        held = [*held, frame] if step is Step.SKIP and not keep_odd else []

@@ -1,0 +1,26 @@
+"""A frame as a picture with its heads drawn on: the colour image, or else the depth."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from headpose_ros.drawing import annotate, draw_heads
+from headpose_ros.recordings.frame import Frame
+from headpose_ros.settings import Settings
+from headpose_ros.tracking.head import Head
+
+
+def overlay(
+    frame: Frame, heads: Sequence[Head], settings: Settings, captions: Sequence[str] = ()
+) -> np.ndarray:
+    """In BGR, for a frame that has come through a `Feed`."""
+    image = frame.image
+    if image is None or not image.pixels[::8, ::8].any():  # it is dark, or was damaged
+        unit_m = settings.depth_unit_m(frame.depth)
+        return draw_heads(frame.depth, frame.camera, heads, unit_m, captions)
+    pixels = image.pixels
+    picture = pixels.copy() if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
+    camera = image.camera or frame.camera.resized(pixels.shape[1], pixels.shape[0])
+    annotate(picture, camera, heads, image.pose, captions)
+    return picture

@@ -68,8 +68,9 @@
     rectified: "auto"
 
     # The axes of the depth's frame_id: optical (z forward), or x_forward as in Gazebo and Webots.
-    # With auto they are optical, and a frame that TF shows not to be is refused. Takes one of auto,
-    # optical, x_forward.
+    # With auto they are optical, and a frame that TF shows not to be is refused. With by_name they
+    # are x_forward unless the frame's name has the word optical. Takes one of auto, optical,
+    # x_forward, by_name.
     frame_axes: "auto"
 
     # Seconds that an image may wait for its transform to fixed_frame. Takes a number from 0 to 2.

@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from headpose_ros.cli.options import positive, print_table
+from headpose_ros.cli.options import add_settings_options, positive, print_table, settings_from
 
 if TYPE_CHECKING:
     import numpy as np
@@ -37,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--core", type=int, help="to pin to (default: the last)")
     add("--commands", action="store_true", help="also time start-up and `headpose track`")
     add("--json", action="store_true", help="print the figures as JSON")
+    add_settings_options(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -70,6 +71,7 @@ def _measure(arguments: Namespace) -> "list[Row]":
     from headpose_ros.evaluation.speed.facemesh import facemesh_python, start_facemesh
     from headpose_ros.recordings.reader import read_recording
 
+    settings = settings_from(arguments)
     if path := arguments.recording:
         face = list(islice(read_recording(path), _MAX_FRAMES))
         pictures = _colour_pictures(path / "color", *arguments.window)
@@ -78,7 +80,7 @@ def _measure(arguments: Namespace) -> "list[Row]":
         face = simulated()
     with start_facemesh(python, pictures) if path else nullcontext() as peer:
         rounds = trange(ceil(arguments.rounds), desc="timing", leave=False, disable=None)
-        rows = time_tracker(face, peer, rounds)
+        rows = time_tracker(face, peer, rounds, settings)
     return rows + (time_commands(face) if arguments.commands else [])
 
 

@@ -87,7 +87,8 @@ class Feed:
 
     def _corrected(self, frame: Frame) -> Frame:
         settings, image = self.settings, frame.image
-        if not (image or settings.mirrored or settings.frame_axes == "x_forward"):
+        is_x_forward = settings.is_x_forward(frame.frame_id)
+        if not (image or settings.mirrored or is_x_forward):
             return frame
         if image and settings.wants_image:
             camera = image.camera and image.camera.mirrored_if(settings.mirrored)
@@ -98,7 +99,7 @@ class Feed:
         else:
             image = None
         frame = replace(frame, camera=frame.camera.mirrored_if(settings.mirrored), image=image)
-        return as_optical(frame) if settings.frame_axes == "x_forward" else frame
+        return as_optical(frame) if is_x_forward else frame
 
     def _decoded(self, decode: Callable[[], np.ndarray], camera: Camera) -> np.ndarray:
         """A damaged image is black, which shows no face, so that the depth keeps its poses."""

@@ -28,14 +28,19 @@ class AxesCheck:
     """Tells a link from an optical frame by which of its axes is up in the fixed frame."""
 
     def __init__(self, settings: Settings) -> None:
-        self._axes, self._up = settings.frame_axes, settings.up
+        self._settings = settings
         self._optical_id: str | None = None  # so that a camera on an arm may then look straight up
 
     def doubt(self, frame: Frame) -> Doubt | None:
-        if self._axes == "x_forward" and self._up != "top" and frame.camera_pose is None:
-            words = f"with frame_axes x_forward, up cannot be {self._up}: set fixed_frame instead"
+        settings = self._settings
+        if settings.up != "top" and not frame.camera_pose and settings.is_x_forward(frame.frame_id):
+            words = f"in an x-forward frame, up cannot be {settings.up}: set fixed_frame instead"
             return Doubt(words, is_certain=True)
-        if self._axes != "auto" or frame.camera_pose is None or frame.frame_id == self._optical_id:
+        if (
+            settings.frame_axes != "auto"
+            or not frame.camera_pose
+            or frame.frame_id == self._optical_id
+        ):
             return None
         _, y_up, z_up = frame.camera_pose.rotation[2].tolist()
         if "optical" in frame.frame_id.lower() or abs(y_up) > _CLEARLY_OPTICAL:

@@ -22,8 +22,9 @@ class InputSettings(Declared):
     frame_axes: str = setting(
         "auto",
         "The axes of the depth's frame_id: optical (z forward), or x_forward as in Gazebo and "
-        "Webots. With auto they are optical, and a frame that TF shows not to be is refused.",
-        choices=("auto", "optical", "x_forward"),
+        "Webots. With auto they are optical, and a frame that TF shows not to be is refused. "
+        "With by_name they are x_forward unless the frame's name has the word optical.",
+        choices=("auto", "optical", "x_forward", "by_name"),
     )
     transform_timeout: float = setting(
         0.2,
@@ -55,3 +56,8 @@ class InputSettings(Declared):
     def is_rectified(self) -> bool | None:
         """None leaves it to the topic's name."""
         return None if self.rectified == "auto" else self.rectified == "true"
+
+    def is_x_forward(self, frame_id: str) -> bool:
+        """Whether the frame of this name is to be taken for a link, and not for an optical one."""
+        by_name = self.frame_axes == "by_name" and "optical" not in frame_id.lower()
+        return by_name or self.frame_axes == "x_forward"

@@ -13,6 +13,7 @@ from headpose_ros.evaluation.speed.workloads import (
     newcomer_delay_s,
 )
 from headpose_ros.recordings.frame import Frame
+from headpose_ros.settings import Settings
 from headpose_ros.simulation.clips import demo_clip
 from headpose_ros.simulation.filming import RATE_HZ
 
@@ -47,7 +48,12 @@ def simulated(**scene: object) -> list[Frame]:
     return list(demo_clip(seconds=1.0, **scene))  # type: ignore[arg-type]
 
 
-def time_tracker(face: Sequence[Frame], peer: FaceMesh | None, rounds: Iterable[int]) -> list[Row]:
+def time_tracker(
+    face: Sequence[Frame],
+    peer: FaceMesh | None,
+    rounds: Iterable[int],
+    settings: Settings | None = None,
+) -> list[Row]:
     """`face` shows one head at 640x480: the one that `peer` sees in colour."""
     small = simulated()
     large = simulated(camera=at_720p(small[0].camera))
@@ -62,9 +68,12 @@ def time_tracker(face: Sequence[Frame], peer: FaceMesh | None, rounds: Iterable[
         "four heads": (simulated(distance_m=_CROWD_DISTANCE_M, people=4), 4),
     }
     timers: dict[str, Callable[[int], list[float]]] = {
-        name: Workload(name, *clip, _VISIT_FRAMES).time_frames for name, clip in clips.items()
+        name: Workload(name, *clip, _VISIT_FRAMES, settings).time_frames
+        for name, clip in clips.items()
     }
-    timers["first"] = Workload("first frame", face, 1, restart_every=1).time_frames
+    timers["first"] = Workload(
+        "first frame", face, 1, restart_every=1, settings=settings
+    ).time_frames
     if peer:
         timers |= {mode: partial(peer.time_frames, mode) for mode in ("tracking", "detecting")}
         for mode in ("tracking", "detecting"):

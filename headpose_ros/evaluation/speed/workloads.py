@@ -9,6 +9,7 @@ import numpy as np
 
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.recordings.frame import Frame
+from headpose_ros.settings import Settings
 from headpose_ros.simulation.filming import RATE_HZ
 from headpose_ros.tracking.tracker import HeadTracker
 
@@ -16,12 +17,19 @@ _FRAMES_TO_FIND = 6  # a second, third and fourth head may wait for the next sea
 
 
 class Workload:
-    """A clip played to and fro for ever, to a tracker of its own with default settings."""
+    """A clip played to and fro for ever, to a tracker of its own."""
 
-    def __init__(self, name: str, frames: Sequence[Frame], heads: int, restart_every: int) -> None:
+    def __init__(
+        self,
+        name: str,
+        frames: Sequence[Frame],
+        heads: int,
+        restart_every: int,
+        settings: Settings | None = None,
+    ) -> None:
         """The tracker forgets everything every `restart_every` frames, to search and learn anew."""
         self._name, self._heads, self._restart_every = name, heads, restart_every
-        self._tracker = HeadTracker(frames[0].camera)
+        self._tracker = HeadTracker(frames[0].camera, settings)
         self._stream = zip(count(), _to_and_fro(frames))
 
     def time_frames(self, frame_count: int) -> list[float]:

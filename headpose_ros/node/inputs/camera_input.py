@@ -46,7 +46,7 @@ class CameraInput:
         self._health, self._deliver, self._max_age_s = health, deliver, settings.max_age
         self._started = monotonic()
         self._last_depth: float | None = None
-        self._last_image = self._started
+        self._images_checked = self._started
 
         topic, color_topic = map(node.resolve_topic_name, ("depth/image", "color/image"))
         if settings.image_transport != "raw":
@@ -94,7 +94,8 @@ class CameraInput:
         silent_s = monotonic() - (self._last_depth or self._started)
         if silent_s > STALE_AFTER_S:
             self._health.complain(self._depths.obstacle() or self._silence(silent_s))
-        if self._images and monotonic() - self._last_image > STALE_AFTER_S:
+        if self._images and monotonic() - self._images_checked > STALE_AFTER_S:
+            self._images_checked = monotonic()
             idle = f"no image: nothing on {self._images.topic} has met a depth image lately"
             self._health.note_image_fault(self._images.obstacle() or idle)
 
@@ -121,7 +122,7 @@ class CameraInput:
 
     def _on_image(self, message: Image | CompressedImage) -> None:
         assert self._image_infos
-        self._last_image = monotonic()
+        self._images_checked = monotonic()
         self._image_infos.poll()
         self._joiner.add_image(message)
 

@@ -12,8 +12,9 @@
     # The most heads to track at once. Takes a whole number from 1 to 16.
     max_heads: 4
 
-    # Seconds for which a person who is no longer seen is remembered, and keeps their id. Takes a
-    # number from 0 to 3600.
+    # Seconds for which a person who is out of view is remembered, and gets their id back. With
+    # fixed_frame, that includes someone whom the camera has turned away from. Takes a number from 0
+    # to 3600.
     memory: 5.0
 
     # Metres per unit of 16-bit depth. Takes a number from 1e-06 to 0.1.
@@ -46,10 +47,11 @@
     # Use the colour or infrared image, whenever there is one, to tell which way a face points.
     color: true
 
-    # Follow a face that has no depth, in the colour or infrared image.
+    # Also find and follow a face that has no depth, in the colour or infrared image alone.
     fallback: false
 
-    # YuNet's ONNX file, for fallback. Empty fetches it from the Hugging Face hub, once.
+    # YuNet's ONNX file, for fallback. Empty takes the one that headpose setup installed, or else
+    # fetches it from the Hugging Face hub, once.
     fallback_model: ""
 
     # A folder of fine-tuned models. Empty takes the shipped ones.

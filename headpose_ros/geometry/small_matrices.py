@@ -9,6 +9,7 @@ Vector = tuple[float, float, float]
 
 @compiled
 def add(a: Vector, b: Vector, times: float) -> Vector:
+    """a + times · b"""
     return a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]
 
 
@@ -29,7 +30,7 @@ def unit(a: Vector) -> Vector:
 
 
 @compiled
-def turned(rotation: np.ndarray, a: Vector) -> Vector:
+def rotate(rotation: np.ndarray, a: Vector) -> Vector:
     return (
         rotation[0, 0] * a[0] + rotation[0, 1] * a[1] + rotation[0, 2] * a[2],
         rotation[1, 0] * a[0] + rotation[1, 1] * a[1] + rotation[1, 2] * a[2],
@@ -38,20 +39,56 @@ def turned(rotation: np.ndarray, a: Vector) -> Vector:
 
 
 @compiled
-def product(a: np.ndarray, b: np.ndarray, transpose_b: bool) -> np.ndarray:
-    result = np.zeros((len(a), len(a)))
+def matmul(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """A B"""
+    result = np.zeros((len(a), b.shape[1]))
     for i in range(len(a)):
-        for j in range(len(a)):
-            for k in range(len(a)):
-                result[i, j] += a[i, k] * (b[j, k] if transpose_b else b[k, j])
+        for k in range(len(b)):
+            for j in range(b.shape[1]):
+                result[i, j] += a[i, k] * b[k, j]
     return result
 
 
 @compiled
-def inverse(matrix: np.ndarray) -> np.ndarray:
-    """Of a positive definite matrix, which needs no pivoting."""
-    result, size = matrix.copy(), len(matrix)
+def matvec(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """A v"""
+    result = np.zeros(len(matrix))
+    for i in range(len(matrix)):
+        for j in range(len(vector)):
+            result[i] += matrix[i, j] * vector[j]
+    return result
+
+
+@compiled
+def transpose(matrix: np.ndarray) -> np.ndarray:
+    result = np.empty((matrix.shape[1], len(matrix)))
+    for i in range(len(matrix)):
+        for j in range(len(result)):
+            result[j, i] = matrix[i, j]
+    return result
+
+
+@compiled
+def plus(a: np.ndarray, b: np.ndarray, times: float) -> np.ndarray:
+    """A + times · B. Numba takes far longer to compile the same as an expression of arrays."""
+    result = a.copy()
+    for i in range(a.size):
+        result.flat[i] += times * b.flat[i]
+    return result
+
+
+@compiled
+def propagate(jacobian: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """J P Jᵀ: the covariance of J x, where P is that of x."""
+    return matmul(matmul(jacobian, covariance), transpose(jacobian))
+
+
+@compiled
+def invert(matrix: np.ndarray) -> tuple[np.ndarray, float]:
+    """A⁻¹ and log |A|, by Gauss-Jordan elimination. A positive definite A needs no pivoting."""
+    result, size, determinant = matrix.copy(), len(matrix), 1.0
     for pivot in range(size):
+        determinant *= result[pivot, pivot]
         scale = 1 / result[pivot, pivot]
         result[pivot, pivot] = 1
         for j in range(size):
@@ -61,16 +98,22 @@ def inverse(matrix: np.ndarray) -> np.ndarray:
                 factor, result[i, pivot] = result[i, pivot], 0
                 for j in range(size):
                     result[i, j] -= factor * result[pivot, j]
-    return result
+    return result, np.log(determinant)
 
 
 @compiled
-def applied(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    result = np.zeros(len(matrix))
-    for i in range(len(matrix)):
+def inverse(matrix: np.ndarray) -> np.ndarray:
+    return invert(matrix)[0]
+
+
+@compiled
+def quadratic_form(matrix: np.ndarray, vector: np.ndarray) -> float:
+    """vᵀ A v"""
+    total = 0.0
+    for i in range(len(vector)):
         for j in range(len(vector)):
-            result[i] += matrix[i, j] * vector[j]
-    return result
+            total += vector[i] * matrix[i, j] * vector[j]
+    return total
 
 
 @compiled
@@ -79,14 +122,14 @@ def normal_equations(
 ) -> tuple[np.ndarray, np.ndarray]:
     """JᵀWJ and JᵀWr, times `scale`, from float32 with one row of `jacobian` for each unknown."""
     size, lanes = len(jacobian), np.empty(128, np.float32)
-    information, pull, weighted = np.empty((size, size)), np.empty(size), np.empty_like(weights)
+    information, gradient, weighted = np.empty((size, size)), np.empty(size), np.empty_like(weights)
     for i in range(size):
         for k in range(len(weights)):
             weighted[k] = weights[k] * jacobian[i, k]
-        pull[i] = scale * _long_dot(weighted, residuals, lanes)
+        gradient[i] = scale * _long_dot(weighted, residuals, lanes)
         for j in range(i + 1):
             information[i, j] = information[j, i] = scale * _long_dot(weighted, jacobian[j], lanes)
-    return information, pull
+    return information, gradient
 
 
 @compiled
@@ -102,29 +145,3 @@ def _long_dot(a: np.ndarray, b: np.ndarray, lanes: np.ndarray) -> float:
     for i in range(0, len(lanes), 4):
         total += (lanes[i] + lanes[i + 1]) + (lanes[i + 2] + lanes[i + 3])
     return total
-
-
-@compiled
-def rotation_matrix(turn: Vector) -> np.ndarray:
-    """Rodrigues' formula."""
-    angle, axis = np.sqrt(dot(turn, turn)), unit(turn)
-    rotation = np.empty((3, 3))
-    for i in range(3):
-        for j in range(3):
-            rotation[i, j] = (1 - np.cos(angle)) * axis[i] * axis[j]
-    for i in range(3):
-        rotation[i, i] += np.cos(angle)
-        rotation[(i + 2) % 3, (i + 1) % 3] += np.sin(angle) * axis[i]
-        rotation[(i + 1) % 3, (i + 2) % 3] -= np.sin(angle) * axis[i]
-    return rotation
-
-
-@compiled
-def rotation_vector(r: np.ndarray) -> Vector:
-    """The inverse of `rotation_matrix`."""
-    skew = (r[2, 1] - r[1, 2], r[0, 2] - r[2, 0], r[1, 0] - r[0, 1])
-    angle = np.arctan2(np.sqrt(dot(skew, skew)), r[0, 0] + r[1, 1] + r[2, 2] - 1)
-    if angle > 3.14159:  # the skew part vanishes at half a turn; the axis is then a column of r + 1
-        i = 0 if r[0, 0] >= max(r[1, 1], r[2, 2]) else 1 if r[1, 1] >= r[2, 2] else 2
-        skew = (r[0, i] + (i == 0), r[1, i] + (i == 1), r[2, i] + (i == 2))
-    return add((0.0, 0.0, 0.0), unit(skew), angle)

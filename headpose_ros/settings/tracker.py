@@ -47,6 +47,12 @@ class TrackerSettings(Declared):
         "The images show left and right swapped, as libfreenect2's do. Poses are then given as "
         "they are in the world.",
     )
+    memory: float = setting(
+        5.0,
+        "Seconds for which a person who is out of view is remembered, and gets their id back. With "
+        "fixed_frame, that includes someone whom the camera has turned away from.",
+        limits=(0.0, 3600.0),
+    )
     watch_box: tuple[float, ...] = setting(
         (),
         "Only heads in this box are tracked: xmin, ymin, zmin, xmax, ymax, zmax in metres, in "
@@ -78,12 +84,13 @@ class TrackerSettings(Declared):
     )
     fallback: bool = setting(
         False,
-        "Follow a face that has no depth, in the colour or infrared image.",
+        "Also find and follow a face that has no depth, in the colour or infrared image alone.",
         read_at_configure=True,
     )
     fallback_model: str = setting(
         "",
-        "YuNet's ONNX file, for fallback. Empty fetches it from the Hugging Face hub, once.",
+        "YuNet's ONNX file, for fallback. Empty takes the one that headpose setup installed, "
+        "or else fetches it from the Hugging Face hub, once.",
         read_at_configure=True,
     )
     model_folder: str = setting(

@@ -6,7 +6,9 @@ from numbers import Real
 import numpy as np
 
 from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.color_image import ColorImage
 from headpose_ros.geometry.pose import Pose
+from headpose_ros.tracking.colour.placed_image import camera_of
 
 
 def checked_depth(depth: np.ndarray, camera: Camera) -> np.ndarray:
@@ -26,19 +28,23 @@ def checked_depth(depth: np.ndarray, camera: Camera) -> np.ndarray:
     return depth if depth.dtype.isnative else depth.astype(depth.dtype.type)
 
 
-def checked_image(image: np.ndarray, camera: Camera) -> np.ndarray:
-    is_array = isinstance(image, np.ndarray)
-    if not (
-        is_array and image.dtype == np.uint8 and image.ndim > 1 and image.shape[2:] in ((), (3,))
-    ):
-        found = f"{image.dtype} of the shape {image.shape}" if is_array else type(image).__name__
-        raise ValueError(f"image must be a uint8 array, grey or BGR, not {found}")
-    if image.shape[:2] != (camera.height, camera.width):
-        raise ValueError(
-            f"the image is {image.shape[1]}x{image.shape[0]}, but the depth is "
-            f"{camera.width}x{camera.height}: they must be aligned"
-        )
-    return np.ascontiguousarray(image)
+def checked_image(image: np.ndarray | ColorImage | None, depth_camera: Camera) -> ColorImage:
+    """One that is yet to be decoded is checked if and when it is."""
+    color = image if isinstance(image, ColorImage) else ColorImage(image)  # type: ignore[arg-type]
+    if not isinstance(color.camera, Camera | None):
+        raise ValueError(f"the image's camera must be a Camera, not {color.camera!r}")
+    if color.stamp is not None:
+        checked_stamp(color.stamp)
+    if not callable(color.data):
+        camera_of(color, depth_camera)
+    if color.pose is None:
+        return color
+    return ColorImage(
+        lambda: color.pixels,
+        color.camera,
+        checked_pose(color.pose, "the image's pose"),
+        color.stamp,
+    )
 
 
 def checked_stamp(stamp: float) -> float:
@@ -47,15 +53,15 @@ def checked_stamp(stamp: float) -> float:
     return float(stamp)
 
 
-def checked_pose(pose: Pose) -> Pose:
+def checked_pose(pose: Pose, name: str = "camera_pose") -> Pose:
     try:
         position, rotation = (np.array(part, float, order="C") for part in pose)
     except (TypeError, ValueError) as error:
-        raise ValueError("camera_pose must be a position and a rotation matrix") from error
+        raise ValueError(f"{name} must be a position and a rotation matrix") from error
     if position.shape != (3,) or not np.isfinite(position).all():
-        raise ValueError(f"camera_pose's position must be three finite numbers, not {position}")
+        raise ValueError(f"{name}'s position must be three finite numbers, not {position}")
     if rotation.shape != (3, 3) or not (
         np.abs(rotation @ rotation.T - np.eye(3)).max() < 1e-3 and np.linalg.det(rotation) > 0
     ):
-        raise ValueError("camera_pose's rotation must be a 3x3 rotation matrix")
+        raise ValueError(f"{name}'s rotation must be a 3x3 rotation matrix")
     return Pose(position, rotation)

@@ -21,7 +21,12 @@ class Head:
     rotation: np.ndarray  # (3, 3)
     covariance: np.ndarray  # (6, 6): x, y, z, then turns about the optical frame's x, y, z
     confidence: float  # that this is a head, from 0 to 1
-    source: str = "depth"  # or "image", while the fallback stands in
+    # "depth+image" where the image gives most of the orientation, "image" where it gives all
+    source: str = "depth"
+
+    def copy(self) -> "Head":
+        arrays = self.position.copy(), self.rotation.copy(), self.covariance.copy()
+        return Head(self.id, *arrays, self.confidence, self.source)
 
     @property
     def pose(self) -> Pose:

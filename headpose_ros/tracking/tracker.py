@@ -1,7 +1,8 @@
-"""The whole pipeline: follow the heads that are known, and look for more."""
+"""The whole algorithm: follow the heads that are known, and look for more."""
 
 import math
-from functools import partial
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from headpose_ros.geometry.color_image import ColorImage
 from headpose_ros.geometry.pose import STILL_CAMERA, Pose
 from headpose_ros.geometry.virtual_camera import DepthImage
 from headpose_ros.settings import Settings
+from headpose_ros.tracking import tuning
 from headpose_ros.tracking.arguments import (
     checked_depth,
     checked_image,
@@ -17,17 +19,22 @@ from headpose_ros.tracking.arguments import (
     checked_stamp,
 )
 from headpose_ros.tracking.clock import Clock, Step
-from headpose_ros.tracking.colour.view import View
+from headpose_ros.tracking.colour.placed_image import FreezeWatch, PlacedImage
+from headpose_ros.tracking.filtering.estimate import Estimate
+from headpose_ros.tracking.filtering.gating import gate
 from headpose_ros.tracking.head import Head
-from headpose_ros.tracking.stages import load_stages
+from headpose_ros.tracking.observation import Observation
+from headpose_ros.tracking.pipeline import load_pipeline, pipeline_settings
+from headpose_ros.tracking.shape.head_model import CENTRE_M
+from headpose_ros.tracking.shape.person import Person
+from headpose_ros.tracking.source import measure
 from headpose_ros.tracking.tracks.plausibility import is_taken, is_watched
-from headpose_ros.tracking.tracks.roster import Roster
-from headpose_ros.tracking.tracks.seat import Seat, with_room_for_passengers
+from headpose_ros.tracking.tracks.seat import Seat, tracks_needed
 from headpose_ros.tracking.tracks.track import Track
+from headpose_ros.tracking.tracks.track_list import TrackList
 from headpose_ros.tracking.up import up_in_view
 
-KEEP_LOGIT = 1.0  # a known head need only convince the pose network
-LONGEST_GAP_S = 0.5
+MOST_DOUBTFUL_CANDIDATES = 4  # of one search, which bounds its cost in a cluttered room
 
 
 class HeadTracker:
@@ -37,8 +44,8 @@ class HeadTracker:
     settings: Settings
 
     def __init__(self, camera: Camera, settings: Settings | None = None) -> None:
-        self._roster = Roster()
-        self._loaded: tuple[str, bool, str] | None = None
+        self._tracks = TrackList()
+        self._loaded: tuple = ()
         self.reconfigure(camera, Settings() if settings is None else settings)
 
     def update(
@@ -51,114 +58,133 @@ class HeadTracker:
         """The heads in this depth image, in its optical frame, the primary one first.
 
         `depth` is uint16 millimetres or float32 metres, and `stamp` is in seconds. For a moving or
-        tilted camera, `camera_pose` is its optical frame in a fixed frame whose z is up. For the
-        setting `fallback`, `image` is a grey or BGR image of the same moment, aligned to the depth.
+        tilted camera, `camera_pose` is its optical frame in a fixed frame whose z is up. `image` is
+        grey or BGR: an array that is aligned to the depth, or a ColorImage.
         """
-        settings, fallback = self._in_force, self._stages.fallback
-        depth, stamp = checked_depth(depth, self.camera), checked_stamp(stamp)
-        pixels = DepthImage.wrap(depth, settings.depth_unit_m(depth), self.camera.lens)
-        given = None if camera_pose is None else checked_pose(camera_pose)
-        camera, up, view = given or STILL_CAMERA, up_in_view(settings, given), None
-        if image is not None and fallback:
-            image = image.pixels if isinstance(image, ColorImage) else image
-            view = View(pixels, checked_image(image, self.camera), self.camera, camera, up, stamp)
-
-        step = self.clock.advance(stamp, depth)
+        step, seen = self._observe(depth, stamp, camera_pose, image)
         if step in (Step.REPEAT, Step.SKIP):
-            return self._heads if step is Step.REPEAT else []
-        if step is Step.RESTART or (given is not None) != self._camera_moves:
-            self._forget()
-        self._advance(self.clock.time_s, given is not None)
-        self._follow(pixels, up, camera, view)
-        self._search(pixels, up, camera, view)
-        self._roster.rank(settings.max_heads)
-        tracks = self._roster.in_view
-        heads = [fallback.head(t, view) if fallback and view else t.head for t in tracks]
-        self._heads: list[Head] = (
-            self.seat.occupant(heads, stamp, camera, settings) if settings.seat_radius else heads
-        )
-        return self._heads
+            return [head.copy() for head in self._heads if step is Step.REPEAT]
+        tracks, pipeline = self._tracks, self._pipeline
+        tracks.expire(seen.time_s, self.settings.memory)
+
+        # Known tracks, then a search's candidates, then lost tracks that those turn out to be.
+        for track in chain(tracks.by_seniority(), self._newcomers(seen), tracks.confirm(seen)):
+            prior = track.predict(seen)
+            measurements = measure(pipeline.sources, seen, prior, track.person)
+            evidence = sum(measurement.evidence for measurement in measurements)
+            fused = pipeline.fuse(gate(measurements)) if evidence > tuning.DETECTED_LOGIT else None
+            if fused is None or not self._is_plausible(fused.estimate, seen):
+                self._miss(track)
+                continue
+            track.correct(seen, prior, fused, evidence)
+            track.score.add(evidence, seen.time_s)
+            if track.score.is_confirmed:
+                for source in pipeline.sources:
+                    source.learn(seen, fused.estimate, measurements, track.person)
+
+        shown = tracks.prune(seen.time_s, tracks_needed(self.settings))
+        return self._report(shown, seen)
 
     def reconfigure(self, camera: Camera, settings: Settings) -> None:
         """Takes new intrinsics or settings. Heads keep their ids where their tracks still hold."""
         if not (isinstance(camera, Camera) and isinstance(settings, Settings)):
             raise ValueError(f"expected a Camera and Settings, not {camera!r} and {settings!r}")
-        wanted = (settings.model_folder, settings.fallback, settings.fallback_model)
-        if wanted != self._loaded:
-            self._stages, self._loaded = load_stages(settings, self._roster), wanted
+        if pipeline_settings(settings) != self._loaded:
+            self._pipeline, self._loaded = load_pipeline(settings), pipeline_settings(settings)
             self.reset()
-        elif (
-            settings.method != self.settings.method
-            or settings.mirrored != self.settings.mirrored
-            or settings.fixed_frame != self.settings.fixed_frame
-        ):
+        elif any(settings.value(n) != self.settings.value(n) for n in ("mirrored", "fixed_frame")):
             self.reset()
         self.camera, self.settings = camera.mirrored_if(settings.mirrored), settings
-        self._in_force = with_room_for_passengers(settings)
 
     def reset(self) -> None:
         """Forgets every head. Their ids are not used again."""
         self.clock = Clock()
-        self._forget()
+        self._forget(camera_moves=False)
 
-    def _forget(self) -> None:
-        self._roster.clear()
-        self._hasten_search()
-        self.seat = Seat()
-        self._stamp = -math.inf
-        self._camera_moves = False
+    @property
+    def color_notice(self) -> str:
+        """Why an image would not be used although the setting `color` is on. Empty if it would."""
+        return self._pipeline.color_notice
 
     def mesh(self, head_id: int) -> tuple[np.ndarray, np.ndarray]:
         """The vertices, in the head's frame, and the triangles of what is known of its surface."""
-        for track in self._roster.in_view + self._roster.lost:
-            if track.id == head_id:
-                return track.vertices(), self._stages.basis.model.triangles.copy()
+        for track in self._tracks.live + self._tracks.lost:
+            if track.id and track.id == head_id:
+                return track.vertices(), self._pipeline.basis.model.triangles.copy()
         raise ValueError(f"there is no head {head_id!r}")
 
-    def _advance(self, stamp: float, camera_moves: bool) -> None:
-        if not 0 < stamp - self._stamp < LONGEST_GAP_S:  # the motion so far tells nothing
-            for track in list(self._roster.in_view):
-                self._roster.lose(track)
-            self._hasten_search()
-        self._stamp, self._camera_moves = stamp, camera_moves
-        self._roster.expire(stamp)
+    def _forget(self, camera_moves: bool) -> None:
+        self._tracks.clear()
+        self._pipeline.search.hasten()
+        self.seat, self._freeze_watch, self._camera_moves = Seat(), FreezeWatch(), camera_moves
+        self._heads: list[Head] = []
 
-    def _follow(self, depth: DepthImage, up: np.ndarray, camera: Pose, view: View | None) -> None:
-        fallback, followed = self._stages.fallback, list[np.ndarray]()
-        for track in list(self._roster.in_view):
-            by_depth = partial(self._follow_in_depth, track, depth, up, camera, followed)
-            found = fallback.follow(track, view, by_depth) if fallback and view else by_depth()
-            if found and is_watched(track.position, camera, self.settings.watch_box):
-                followed.append(track.centre)
-            else:
-                self._roster.lose(track)
-                self._hasten_search()
+    def _observe(
+        self,
+        depth: np.ndarray,
+        stamp: float,
+        camera_pose: Pose | None,
+        image: np.ndarray | ColorImage | None,
+    ) -> tuple[Step, Observation]:
+        """Checks all arguments before anything changes, so that a bad one costs no track."""
+        depth, stamp = checked_depth(depth, self.camera), checked_stamp(stamp)
+        camera_pose = None if camera_pose is None else checked_pose(camera_pose)
+        is_wanted = image is not None and self._pipeline.uses_image
+        color = checked_image(image, self.camera) if is_wanted else None
 
-    def _follow_in_depth(
-        self, track: Track, depth: DepthImage, up: np.ndarray, camera: Pose, taken: list[np.ndarray]
-    ) -> bool:
-        method, predicted = self.settings.method, track.predict(self._stamp, camera)
-        sighting = self._stages.sighter.look(depth, predicted.centre, up, method, KEEP_LOGIT)
-        if sighting is None or is_taken(sighting.centre, taken):
+        step, camera_moves = self.clock.advance(stamp, depth), camera_pose is not None
+        if step is Step.RESTART or camera_moves != self._camera_moves:
+            self._forget(camera_moves)
+        pixels = DepthImage.wrap(depth, self.settings.depth_unit_m(depth), self.camera.lens)
+        up = up_in_view(self.settings, camera_pose)
+        seen = Observation(self.clock.time_s, pixels, self.camera, up, camera_pose)
+        if color:
+            age_s = None if color.stamp is None else stamp - color.stamp
+            seen.image = PlacedImage(color, depth, self.camera, age_s, self._freeze_watch)
+        return step, seen
+
+    def _newcomers(self, seen: Observation) -> Iterator[Track]:
+        """A tentative track for each candidate that no track has, if a search is due."""
+        tracks, doubtful = self._tracks, 0
+        heads = [track for track in tracks.seen_at(seen.time_s) if track.id]
+        for start, logit in self._pipeline.search.candidates(seen, [t.centre for t in heads]):
+            if doubtful == MOST_DOUBTFUL_CANDIDATES:
+                break
+            near = (t for t in tracks.seen_at(seen.time_s) if is_taken(start.centre, [t.centre]))
+            if holder := next(near, None):
+                holder.score.proposal_logit = logit
+            elif self._has_room(start.centre, seen):
+                track = tracks.add(Track(start, logit, Person(self._pipeline.basis)))
+                yield track
+                doubtful += not track.score.is_confirmed
+
+    def _has_room(self, centre: np.ndarray, seen: Observation) -> bool:
+        """When all places are taken, only a clearly nearer head gets one."""
+        ranges_m = [t.range_m for t in self._tracks.seen_at(seen.time_s) if t.score.is_confirmed]
+        is_nearer = math.hypot(*centre) + tuning.CLEARLY_NEARER_M < max(ranges_m, default=0.0)
+        return (is_nearer or len(ranges_m) < tracks_needed(self.settings)) and is_watched(
+            centre, seen.camera_pose, self.settings.watch_box, 2 * tuning.ONE_HEAD_M
+        )
+
+    def _is_plausible(self, head: Estimate, seen: Observation) -> bool:
+        """Whether it is in the watched space, and no other track has it already."""
+        box = self.settings.watch_box
+        if box and not is_watched(head.centre - head.rotation @ CENTRE_M, seen.camera_pose, box):
             return False
-        track.follow(sighting, predicted, self._stamp, camera, method)
-        return True
+        return not is_taken(head.centre, self._tracks.centres_at(seen.time_s))
 
-    def _search(self, depth: DepthImage, up: np.ndarray, camera: Pose, view: View | None) -> None:
-        basis, _, search, fallback = self._stages
-        stamp, settings = self._stamp, self._in_force
-        for sighting in search.newcomers(depth, stamp, self.camera, camera, up, settings):
-            track = self._roster.recognise(sighting, stamp, camera) or Track(basis)
-            track.start(sighting, stamp, camera, settings.method)
-            self._admit(track, camera)
-        for track in fallback.newcomers(view) if fallback and view else ():
-            self._admit(track, camera)
+    def _miss(self, track: Track) -> None:
+        track.missed_frames += 1
+        if track.id and track.missed_frames == 1:
+            self._pipeline.search.hasten()
 
-    def _admit(self, track: Track, camera: Pose) -> None:
-        if is_watched(track.position, camera, self.settings.watch_box):
-            self._roster.admit(track)
-
-    def _hasten_search(self) -> None:
-        self._stages.search.hasten()
-        if self._stages.fallback:
-            self._stages.fallback.hasten()
+    def _report(self, shown: list[Track], seen: Observation) -> list[Head]:
+        heads = [track.head() for track in shown]
+        for track in shown:
+            if track.person.is_mistaken:
+                track.forget_person()
+        if self.settings.seat_radius:
+            camera_pose = seen.camera_pose or STILL_CAMERA
+            heads = self.seat.occupant(heads, seen.time_s, camera_pose, self.settings)
+        self._heads = heads
+        return [head.copy() for head in heads]

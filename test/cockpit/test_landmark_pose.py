@@ -5,7 +5,7 @@ from stage import degrees_apart
 from headpose_ros.evaluation.cockpit.landmarks import turning_errors_deg
 from headpose_ros.tracking import model_folder
 from headpose_ros.tracking.angles import head_rotation
-from headpose_ros.tracking.colour import landmark_pose
+from headpose_ros.tracking.colour import landmark_source
 from headpose_ros.tracking.colour.personal_landmarks import PersonalLandmarks
 from headpose_ros.tracking.filtering.estimate import Estimate
 from headpose_ros.tracking.shape.head_model import HeadModel
@@ -28,19 +28,19 @@ def test_a_first_pose_is_near_the_truth_and_never_mirrored():
     for _ in range(300):
         truth = random_pose(rng)
         seen = slopes(GENERIC_M + rng.normal(0, 0.002, (5, 3)), truth)
-        found = landmark_pose.first_pose(seen, GENERIC_M)
+        found = landmark_source.first_pose(seen, GENERIC_M)
         assert degrees_apart(found, truth) < 20
         assert np.linalg.norm(found.centre - truth.centre) < 0.12 * truth.centre[2]
 
 
 @pytest.mark.parametrize("seen", [np.zeros((5, 2)), np.linspace(0, 0.1, 10).reshape(5, 2)])
 def test_points_that_make_no_face_give_no_pose(seen):
-    assert landmark_pose.first_pose(seen, GENERIC_M) is None
+    assert landmark_source.first_pose(seen, GENERIC_M) is None
 
 
 def test_a_profile_gives_no_pose():
     profile = Estimate(np.array([0, 0, 0.7]), head_rotation(1.4, 0, 0), np.eye(6))
-    assert landmark_pose.next_pose(slopes(GENERIC_M, profile), GENERIC_M, profile) is None
+    assert landmark_source.next_pose(slopes(GENERIC_M, profile), GENERIC_M, profile) is None
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -36,6 +36,7 @@ def hub(tmp_path):
         environment = {k: v for k, v in os.environ.items() if not k.startswith("HF_")}
         environment |= {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}
         environment |= {"HF_HOME": str(tmp_path), "no_proxy": "127.0.0.1"}
+        environment |= {"HEADPOSE_COLOR_MODELS": str(tmp_path)}
         command = [sys.executable, "-c", f"from {YuNet.__module__} import YuNet; YuNet('')"]
         server.load = lambda: subprocess.run(
             command, env=environment, cwd=Path(__file__).parents[2], capture_output=True, text=True
@@ -46,7 +47,7 @@ def hub(tmp_path):
 
 
 def test_it_is_fetched_once(hub, data):
-    hub.model = (data / "yunet" / HUB_FILE).read_bytes()
+    hub.model = (data / "models" / HUB_FILE).read_bytes()
     assert hub.load().returncode == 0
     requests = hub.requests
     assert hub.load().returncode == 0 and hub.requests == requests > 0
@@ -56,7 +57,8 @@ def test_a_failed_fetch_says_what_to_do(hub):
     assert "set fallback_model to a copy of" in hub.load().stderr.splitlines()[-1]
 
 
-def test_without_the_hubs_client_it_says_what_to_install(monkeypatch):
+def test_without_the_hubs_client_it_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.setenv("HEADPOSE_COLOR_MODELS", str(tmp_path))
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     with pytest.raises(ValueError, match="pip install huggingface_hub"):
         YuNet("")

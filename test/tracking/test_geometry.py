@@ -4,7 +4,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from headpose_ros import Camera
-from headpose_ros.geometry import small_matrices as geometry
+from headpose_ros.geometry import rotations, small_matrices
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.geometry.projection import slopes_of
 from headpose_ros.geometry.virtual_camera import IMAGE_UP, DepthImage, look_at, resample
 from headpose_ros.tracking.angles import FACING, head_angles, head_rotation
@@ -24,21 +25,24 @@ def test_rotation_vectors_agree_with_scipy(angle):
     for axis in np.random.default_rng(0).normal(size=(20, 3)):
         turn = angle * axis / np.linalg.norm(axis)
         matrix = Rotation.from_rotvec(turn).as_matrix()
-        assert geometry.rotation_matrix(tuple(turn)) == pytest.approx(matrix, abs=1e-9)
-        back = Rotation.from_rotvec(geometry.rotation_vector(matrix))
+        assert rotations.rotation_matrix(tuple(turn)) == pytest.approx(matrix, abs=1e-9)
+        back = Rotation.from_rotvec(rotations.rotation_vector(matrix))
         assert back.as_matrix() == pytest.approx(matrix, abs=1e-6)
 
 
 def test_estimates_survive_steps_and_changes_of_frame():
     for rng in map(np.random.default_rng, SEEDS):
         a, b = random_estimate(rng), random_estimate(rng)
-        there = estimate.in_parent(a, b.centre, b.rotation)
+        there = estimate.transformed(a, b.centre, b.rotation)
         assert there.centre == pytest.approx(b.rotation @ a.centre + b.centre)
-        for after, before in zip(estimate.in_child(there, b.centre, b.rotation), a, strict=True):
+        back = estimate.transformed(there, *Pose(b.centre, b.rotation).inverse())
+        for after, before in zip(back, a, strict=True):
             assert after == pytest.approx(before)
-        reached = estimate.stepped(a, estimate.step_between(a, b), a.covariance)
+        reached = estimate.retract(a, estimate.step_between(a, b), a.covariance)
         assert reached.rotation == pytest.approx(b.rotation)
-        assert geometry.inverse(a.covariance) == pytest.approx(np.linalg.inv(a.covariance))
+        inverse, log_determinant = small_matrices.invert(a.covariance)
+        assert inverse == pytest.approx(np.linalg.inv(a.covariance))
+        assert log_determinant == pytest.approx(np.linalg.slogdet(a.covariance)[1])
 
 
 def test_angles_have_the_documented_signs():

@@ -37,7 +37,7 @@ def test_a_person_who_turns_round_does_so_once(tracker, data):
 
 
 def test_tables_have_no_head(tracker, data):
-    assert real.no_head(tracker, data) == {"frames": 21, "with a head": 0}
+    assert real.no_head(tracker, data) == {"frames": 35, "with a head": 0}
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.evaluation.accuracy import referenced
 from headpose_ros.evaluation.accuracy.runs import track
 from headpose_ros.evaluation.accuracy.scores import Figures
 from headpose_ros.evaluation.metrics import align, biwi_angles, geodesic_rad, pose_errors
@@ -36,7 +37,11 @@ def biwi_sequence(tracker: HeadTracker, data: Path) -> Figures:
 
 
 def biwi_frames(tracker: HeadTracker, data: Path) -> Figures:
-    frames = [frame for name in ("01", "11") for frame in read_recording(data / "biwi" / name)]
+    frames = [
+        frame
+        for name in ("01", "11")
+        for frame in read_recording(data / "biwi" / name, color=False)
+    ]
     truths = [frame.truth[0] for frame in frames if frame.truth]
     raw = pose_errors([alone(tracker, frame) for frame in frames], truths, biwi_angles)
     worst_deg = np.abs(raw.angles_deg).max()
@@ -66,18 +71,25 @@ def eight_views(tracker: HeadTracker, data: Path) -> Figures:
 
 def turning_round(tracker: HeadTracker, data: Path) -> Figures:
     run = track(tracker, list(read_recording(data / "people" / "turning-round")))
+    rotations = np.array([head.rotation for head in run.primary if head])
     yaw_deg = np.degrees(np.unwrap([head.angles.yaw for head in run.primary if head]))
     return {
         "misses": run.primary.count(None),
         "ids": len({head.id for heads in run.heads for head in heads}),
         "whole turn °": yaw_deg[-1] - yaw_deg[0],
-        "largest step °": np.abs(np.diff(yaw_deg)).max(),
+        "largest step °": np.degrees(geodesic_rad(rotations[1:], rotations[:-1]).max()),
     }
 
 
 def no_head(tracker: HeadTracker, data: Path) -> Figures:
-    frames = [f for folder in sorted((data / "no-head").iterdir()) for f in read_recording(folder)]
+    folders = [*sorted((data / "no-head").iterdir()), data / "realsense" / "empty-lab"]
+    frames = [frame for folder in folders for frame in read_recording(folder)]
     return {"frames": len(frames), "with a head": sum(bool(alone(tracker, f)) for f in frames)}
+
+
+def beside_robot(tracker: HeadTracker, data: Path) -> Figures:
+    (frame,) = read_recording(data / "realsense" / "beside-robot")
+    return {"heads": len(track(tracker, [frame]).heads[0])}
 
 
 RECORDINGS = {
@@ -86,4 +98,6 @@ RECORDINGS = {
     "eight-views": eight_views,
     "turning-round": turning_round,
     "no-head": no_head,
+    "beside-robot": beside_robot,
+    **referenced.SETS,
 }

@@ -46,7 +46,7 @@ def head_at(truth: Pose, heads: list[Head]) -> Head | None:
 def track(tracker: HeadTracker, frames: list[Frame]) -> Run:
     tracker.reset()
     tracker.reconfigure(frames[0].camera, tracker.settings)
-    heads = [tracker.update(frame.depth, frame.stamp) for frame in frames]
+    heads = [tracker.update(frame.depth, frame.stamp, image=frame.image) for frame in frames]
     seconds = np.array([frame.stamp_ns - frames[0].stamp_ns for frame in frames]) / 1e9
     return Run(seconds, heads, [frame.truth or () for frame in frames])
 

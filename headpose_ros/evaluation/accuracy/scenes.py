@@ -1,7 +1,8 @@
 """The simulated test scenes. Do not ease them.
 
-All are filmed at 30 Hz, by the default D435 unless they are named unseen, and aligned to 640×480 colour. Identity n is the same
-ICT-FaceKit face, with the same hair, beard and glasses, in every scene.
+All are filmed at 30 Hz, by the default D435 unless they are named unseen, and aligned to 640×480
+colour. Identity n is the same ICT-FaceKit face, with the same hair, beard and glasses, in every
+scene.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -39,9 +39,9 @@ class StageScores:
         sure = sum(proposal.logit > 0 for proposal in proposals)
 
         crop = crop_head(image, centre, IMAGE_UP)
-        voted = pnp.consensus(pnp.gather_votes(self._regressor.read(crop).votes))[:, :2]
+        voted = pnp.voted_keypoints(self._regressor.read(crop).votes, crop.range_m)[:, :2]
         points = (self._keypoints_m @ truth.rotation.T + centre) @ crop.rotation
-        miss = np.linalg.norm(voted / crop.range_m - points[:, :2] / points[:, 2:], axis=1)
+        miss = np.linalg.norm(voted - points[:, :2] / points[:, 2:], axis=1)
         misses_px = (
             part.mean() * frame.camera.fx for part in np.split(miss, [len(LANDMARK_NAMES)])
         )

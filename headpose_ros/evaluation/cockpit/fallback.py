@@ -24,7 +24,7 @@ from headpose_ros.simulation.filming import COLOUR_CAMERA, RATE_HZ, Clip
 from headpose_ros.simulation.renderer import render
 from headpose_ros.simulation.scenes import Scene
 from headpose_ros.simulation.sensors import SENSORS
-from headpose_ros.tracking.colour.yunet import HUB_FILE
+from headpose_ros.tracking.colour.model_files import YUNET
 from headpose_ros.tracking.head import Head
 from headpose_ros.tracking.tracker import HeadTracker
 
@@ -34,7 +34,7 @@ Shot = tuple[np.ndarray, np.ndarray, Pose]  # depth, image and truth
 
 
 def fallback_settings(data: Path) -> Settings:
-    return Settings(fallback=True, fallback_model=str(data / "yunet" / HUB_FILE))
+    return Settings(fallback=True, fallback_model=str(data / "models" / YUNET.name))
 
 
 def apart(one: Head | Pose, other: Head | Pose) -> tuple[float, float]:

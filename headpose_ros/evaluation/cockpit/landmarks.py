@@ -3,17 +3,16 @@
 import numpy as np
 
 from headpose_ros.evaluation.metrics import geodesic_rad
-from headpose_ros.geometry.pose import STILL_CAMERA
 from headpose_ros.simulation.acting import swaying
 from headpose_ros.simulation.filming import COLOUR_CAMERA, RATE_HZ
 from headpose_ros.tracking import model_folder
 from headpose_ros.tracking.angles import head_rotation
-from headpose_ros.tracking.colour import landmark_pose
+from headpose_ros.tracking.colour.landmark_source import next_pose
 from headpose_ros.tracking.colour.personal_landmarks import PersonalLandmarks
 from headpose_ros.tracking.filtering.estimate import Estimate
+from headpose_ros.tracking.filtering.imm import ImmFilter
+from headpose_ros.tracking.filtering.measurement import NO_BIAS
 from headpose_ros.tracking.shape.head_model import CENTRE_M, NECK_PIVOT_M, HeadModel
-from headpose_ros.tracking.shape.surface import ShapeBasis
-from headpose_ros.tracking.tracks.track import Track
 
 NOISE_PX = 1.5
 PERSONAL_M = 0.003  # how far each landmark lies from the generic head's, along each axis
@@ -29,7 +28,7 @@ def turning_errors_deg(seed: int) -> np.ndarray:
     )
     own_m = model.landmarks_m + rng.normal(0, PERSONAL_M, (5, 3))
     angles = swaying(np.radians([45, 20, 10]), [4, 2.9, 3.4], rng.uniform(0, 2 * np.pi, 3))
-    learned, track, errors = PersonalLandmarks(model.landmarks_m), Track(ShapeBasis(model)), []
+    learned, errors = PersonalLandmarks(model.landmarks_m), []
     for number in range(SECONDS * RATE_HZ):
         stamp = number / RATE_HZ
         rotation = head_rotation(*np.asarray(angles(stamp)))
@@ -37,12 +36,11 @@ def turning_errors_deg(seed: int) -> np.ndarray:
         points = own_m @ rotation.T + truth.centre
         slopes = points[:, :2] / points[:, 2:] + rng.normal(0, NOISE_PX / COLOUR_CAMERA.fx, (5, 2))
         if stamp < WITH_DEPTH_S:
-            track.follow_pose(truth, stamp, STILL_CAMERA, 1.0, fresh=number == 0)
+            motion = ImmFilter(truth, NO_BIAS, stamp)
             if number % 6 == 0:
                 learned.learn(slopes, truth)
             continue
-        last = Estimate(track.centre, track.head.rotation, truth.covariance)
-        if pose := landmark_pose.next_pose(slopes, learned.points_m, last):
-            track.follow_pose(pose, stamp, STILL_CAMERA, 1.0)
-        errors.append(geodesic_rad(track.head.rotation, rotation) if pose else np.pi)
+        if pose := next_pose(slopes, learned.points_m, motion.predict(stamp)):
+            motion.update(pose, NO_BIAS, stamp)
+        errors.append(geodesic_rad(motion.estimate.rotation, rotation) if pose else np.pi)
     return np.degrees(np.array(errors))

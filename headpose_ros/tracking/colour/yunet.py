@@ -7,14 +7,16 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-HUB_REPOSITORY, HUB_FILE = "opencv/face_detection_yunet", "face_detection_yunet_2023mar.onnx"
+from headpose_ros.tracking.colour.model_files import YUNET
+
+HUB_REPOSITORY, HUB_FILE = "opencv/face_detection_yunet", YUNET.name
 STRIDES_PX = (8, 16, 32)
 LEAST_SCORE = 0.6
 
 _OUTPUTS = [f"{kind}_{stride}" for stride in STRIDES_PX for kind in ("cls", "obj", "kps")]
 
 
-class Face(NamedTuple):
+class Detection(NamedTuple):
     pixels: np.ndarray  # (5, 2), in the order of LANDMARK_NAMES
     score: float
 
@@ -23,7 +25,9 @@ class YuNet:
     """Read out here, since OpenCV's own FaceDetectorYN cannot load it before version 4.8."""
 
     def __init__(self, file: str) -> None:
-        path = Path(file).expanduser() if file else _from_hub()
+        path = Path(file).expanduser() if file else YUNET.path
+        if not (file or path.is_file()):
+            path = _from_hub()
         if not path.is_file():
             raise ValueError(f"fallback_model: there is no file {path}")
         try:
@@ -32,10 +36,8 @@ class YuNet:
         except (cv2.error, ValueError) as error:
             raise ValueError(f"fallback_model: {path} is not YuNet's {HUB_FILE}") from error
 
-    def faces(self, picture: np.ndarray) -> list[Face]:
-        """The surest first. The picture is grey or BGR, its sides multiples of the last stride."""
-        if picture.ndim == 2:
-            picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR)
+    def faces(self, picture: np.ndarray) -> list[Detection]:
+        """The surest first. The picture is BGR, its sides multiples of the last stride."""
         self._network.setInput(picture.transpose(2, 0, 1)[None].astype(np.float32, order="C"))
         outputs, votes, scores = self._network.forward(_OUTPUTS), [], []
         for level, stride_px in enumerate(STRIDES_PX):
@@ -48,19 +50,19 @@ class YuNet:
         return list(_merged(np.concatenate(votes), np.concatenate(scores)))
 
 
-def _merged(votes: np.ndarray, scores: np.ndarray) -> Iterator[Face]:
+def _merged(votes: np.ndarray, scores: np.ndarray) -> Iterator[Detection]:
     """Several cells see each face. Their mean is steadier than the best of them."""
     while len(scores):
         best = votes[scores.argmax()]
         same = np.abs(votes - best).mean((1, 2)) <= np.ptp(best, axis=0).max()
         weights = scores[same] - LEAST_SCORE
-        yield Face(np.average(votes[same], 0, weights), float(scores.max()))
+        yield Detection(np.average(votes[same], 0, weights), float(scores.max()))
         votes, scores = votes[~same], scores[~same]
 
 
 def _from_hub() -> Path:
     """From the hub's cache where it can, so that only the first start needs a network."""
-    otherwise = f"or set fallback_model to a copy of {HUB_FILE}"
+    otherwise = f"run `headpose setup`, or set fallback_model to a copy of {HUB_FILE}"
     try:
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
     except ImportError:

@@ -10,6 +10,7 @@ import numpy as np
 
 from headpose_ros.compiled import compiled
 from headpose_ros.geometry.virtual_camera import DepthImage, look_at, resample
+from headpose_ros.tracking import tuning
 
 WINDOW_M = 0.36
 CROP_PX = 128  # ICP reads all of these; the network gets half as many each way
@@ -24,16 +25,27 @@ class Crop(NamedTuple):
     depth: np.ndarray  # (CROP_PX, CROP_PX) metres along the virtual camera's axis, 0 for none
     rotation: np.ndarray  # of the virtual camera, in the real one's optical frame
     range_m: float  # to the point that it looks at
+    focal_px: float
 
-    @property
-    def focal_px(self) -> float:
-        return CROP_PX * self.range_m / WINDOW_M
+    def holds(self, centre: list[float]) -> bool:
+        """Whether a head with this centre lies wholly inside."""
+        return math.dist(centre, (self.range_m * self.rotation[:, 2]).tolist()) < WINDOW_M / 8
+
+
+def lattice_point(aim: np.ndarray) -> tuple[float, ...]:
+    """Where to look for a head that is expected at `aim`.
+
+    The least change of aim moves some of a crop's samples. That changes the network's answer,
+    which aims the next crop. On a lattice, rounding errors die out instead, and machines agree.
+    """
+    return tuple(round(x / tuning.AIM_LATTICE_M) * tuning.AIM_LATTICE_M for x in aim.tolist())
 
 
 def crop_head(image: DepthImage, centre: np.ndarray, up: np.ndarray) -> Crop:
     range_m, rotation = math.hypot(*centre.tolist()), look_at(centre, up)
     focal_px = CROP_PX * range_m / WINDOW_M
-    return Crop(resample(*image, rotation, focal_px, CROP_PX, CROP_PX), rotation, range_m)
+    depth = resample(*image, rotation, focal_px, CROP_PX, CROP_PX)
+    return Crop(depth, rotation, range_m, focal_px)
 
 
 @compiled

@@ -8,7 +8,9 @@ import numpy as np
 
 from headpose_ros.compiled import compiled
 from headpose_ros.geometry.camera import Camera
-from headpose_ros.geometry.virtual_camera import DepthImage, look_at, resample
+from headpose_ros.geometry.virtual_camera import DepthImage, resample
+from headpose_ros.tracking import tuning
+from headpose_ros.tracking.depth.search_views import SearchView, search_views
 from headpose_ros.tracking.network import Network
 
 FOCAL_PX = 110.0  # every camera is resampled to this: a head is 8 px tall at 3 m, 97 px at 0.25 m
@@ -17,12 +19,9 @@ CHANNELS = 4
 NEAR_SOFTENING_M = 0.1
 BACKGROUND_GAP_M = 0.5
 HALF_SLOPE = 6 / FOCAL_PX  # the rise over two pixels, for each metre away, that reads as half
-WIDEST_VIEW = 2.0  # x / z, which is 63° from the axis
 HEAD_BOX_M = 0.2  # the geometric mean of a head's width and height
 SURFACE_TO_CENTRE_M = 0.07
-LEAST_SCORE = 0.2
 SOFT_NMS_SIGMA = 0.1
-OPTICAL_AXIS = np.array([0.0, 0.0, 1.0])
 
 
 class Proposal(NamedTuple):
@@ -31,30 +30,30 @@ class Proposal(NamedTuple):
 
 
 class Detector:
-    def __init__(self, path: Path, least_score: float = LEAST_SCORE) -> None:
+    def __init__(self, path: Path, least_score: float = tuning.LEAST_PROPOSAL_SCORE) -> None:
         self._network, self._least = Network(path), least_score
 
     def propose(self, image: DepthImage, camera: Camera, up: np.ndarray) -> list[Proposal]:
         """The likeliest first."""
-        upright = look_at(OPTICAL_AXIS, up)
-        depth = resample(*image, upright, FOCAL_PX, *_view_shape(camera, upright))
+        found = [each for view in search_views(camera, up) for each in self._in_view(image, view)]
+        return sorted(found, key=lambda proposal: -proposal.logit)
+
+    def _in_view(self, image: DepthImage, view: SearchView) -> list[Proposal]:
+        depth = resample(*image, view.rotation, FOCAL_PX, *_shape_px(view))
         levels = zip(self._network(describe(depth)), STRIDES_PX, strict=True)
         boxes = [box for output, stride in levels for box in _boxes(output[0], stride, self._least)]
         centres = ((_centre(depth, box), box[4]) for box in soft_nms(np.array(boxes), self._least))
         return [
-            Proposal(upright @ centre, math.log(score / (1.001 - score)))
+            Proposal(view.rotation @ centre, math.log(score / (1.001 - score)))
             for centre, score in centres
             if centre is not None
         ]
 
 
-def _view_shape(camera: Camera, upright: np.ndarray) -> tuple[int, int]:
-    """Rows and columns that hold the whole turned image, in multiples of the largest stride."""
-    half_width = max(camera.cx, camera.width - camera.cx) / camera.fx
-    half_height = max(camera.cy, camera.height - camera.cy) / camera.fy
-    halves = (np.array([half_width, half_height]) @ np.abs(upright[:2, :2])).clip(0, WIDEST_VIEW)
-    columns, rows = np.ceil(2 * halves * FOCAL_PX / STRIDES_PX[-1] - 0.25).clip(1) * STRIDES_PX[-1]
-    return int(rows), int(columns)
+def _shape_px(view: SearchView) -> tuple[int, int]:
+    """Rows and columns, in multiples of the largest stride."""
+    strides = np.ceil(2 * view.half_slopes * FOCAL_PX / STRIDES_PX[-1] - 0.25).clip(1)
+    return int(strides[1]) * STRIDES_PX[-1], int(strides[0]) * STRIDES_PX[-1]
 
 
 @compiled
@@ -96,7 +95,7 @@ def _boxes(output: np.ndarray, stride_px: int, least_score: float) -> np.ndarray
 
 
 def soft_nms(
-    boxes: np.ndarray, least_score: float = LEAST_SCORE, most: int = 32
+    boxes: np.ndarray, least_score: float = tuning.LEAST_PROPOSAL_SCORE, most: int = 32
 ) -> list[list[float]]:
     """Lowers the scores of overlapping boxes, so that a head half behind another survives."""
     kept: list[list[float]] = []

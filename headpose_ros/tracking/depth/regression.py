@@ -7,6 +7,7 @@ import numpy as np
 
 from headpose_ros.compiled import compiled
 from headpose_ros.geometry.small_matrices import add, cross, unit
+from headpose_ros.tracking import tuning
 from headpose_ros.tracking.depth.crop import Crop, normalise
 from headpose_ros.tracking.filtering.estimate import Estimate
 from headpose_ros.tracking.network import Network
@@ -22,8 +23,6 @@ SPREAD_UNITS = (0.01, 0.01, 0.01, 0.1, 0.1, 0.1)  # metres along, then radians a
 GRID_CELLS = 8
 VOTE_UNIT_M = 0.1
 VOTE_FALLOFF_M = 0.015
-
-MEAN_ERROR_TO_SIGMA = 1.35  # between a normal distribution's 1.25 and a Laplace one's 1.41
 
 
 class Reading(NamedTuple):
@@ -56,7 +55,8 @@ def _decode(summary: np.ndarray, range_m: float) -> Estimate:
         rotation[i, 0], rotation[i, 1], rotation[i, 2] = x[i], y[i], z[i]
     centre[2] += range_m
     for i in range(6):
-        covariance[i, i] = (
-            MEAN_ERROR_TO_SIGMA * SPREAD_UNITS[i] * np.exp(summary[SPREAD + i])
-        ) ** 2
+        sigma = (
+            tuning.MEAN_ERROR_TO_SIGMA * SPREAD_UNITS[i] * np.exp(np.float64(summary[SPREAD + i]))
+        )
+        covariance[i, i] = sigma**2
     return Estimate(centre, rotation, covariance)

@@ -1,22 +1,28 @@
-"""A pose with its uncertainty, as the stages hand it on."""
+"""A head's pose with its covariance, and the steps between such poses."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from headpose_ros.compiled import compiled
+from headpose_ros.geometry.rotations import rotation_matrix, rotation_vector
 from headpose_ros.geometry.small_matrices import (
-    applied,
+    cross,
     inverse,
-    product,
-    rotation_matrix,
-    rotation_vector,
-    turned,
+    matmul,
+    matvec,
+    plus,
+    propagate,
+    rotate,
+    transpose,
 )
+
+UNINFORMATIVE = np.diag([0.1] * 3 + [1.0] * 3) ** 2  # a covariance that only steadies a solve
 
 
 class Estimate(NamedTuple):
-    """A step from it shifts the centre and then turns about it, both in the parent's axes."""
+    """A step from it is six numbers: a shift of the centre, and then a rotation vector about the
+    centre, both in the parent frame's axes."""
 
     centre: np.ndarray  # (3,) of the head, not the sellion
     rotation: np.ndarray  # (3, 3)
@@ -24,72 +30,88 @@ class Estimate(NamedTuple):
 
     @property
     def turn_variance(self) -> float:
-        """About all three axes together."""
-        return sum(self.covariance.diagonal().tolist()[3:])
+        """The mean over the three axes."""
+        return sum(self.covariance.diagonal().tolist()[3:]) / 3
 
 
 @compiled
-def stepped(start: Estimate, step: np.ndarray, covariance: np.ndarray) -> Estimate:
+def retract(start: Estimate, step: np.ndarray, covariance: np.ndarray) -> Estimate:
+    """start ⊕ step"""
     centre = start.centre.copy()
     for i in range(3):
         centre[i] += step[i]
     turn = rotation_matrix((step[3], step[4], step[5]))
-    return Estimate(centre, product(turn, start.rotation, False), covariance)
+    return Estimate(centre, matmul(turn, start.rotation), covariance)
 
 
 @compiled
 def step_between(start: Estimate, end: Estimate) -> np.ndarray:
+    """end ⊖ start"""
     step = np.empty(6)
-    turn = rotation_vector(product(end.rotation, start.rotation, True))
+    turn = rotation_vector(matmul(end.rotation, transpose(start.rotation)))
     for i in range(3):
         step[i], step[3 + i] = end.centre[i] - start.centre[i], turn[i]
     return step
 
 
 @compiled
-def in_parent(estimate: Estimate, position: np.ndarray, rotation: np.ndarray) -> Estimate:
-    """The estimate in the frame in which its own has this position and rotation."""
-    centre, both = applied(rotation, estimate.centre), np.zeros((6, 6))
+def step_rotation(rotation: np.ndarray) -> np.ndarray:
+    """diag(R, R), which rotates a step."""
+    both = np.zeros((6, 6))
     for i in range(3):
-        centre[i] += position[i]
         for j in range(3):
             both[i, j] = both[3 + i, 3 + j] = rotation[i, j]
-    covariance = product(product(both, estimate.covariance, False), both, True)
-    return Estimate(centre, product(rotation, estimate.rotation, False), covariance)
+    return both
 
 
 @compiled
-def in_child(estimate: Estimate, position: np.ndarray, rotation: np.ndarray) -> Estimate:
-    """The inverse of `in_parent`."""
-    back, origin = np.empty((3, 3)), np.zeros(3)
+def retract_in_body(estimate: Estimate, step: np.ndarray, times: float) -> Estimate:
+    """estimate ⊕ times · step, for a step along the head's own axes."""
+    in_parent = matvec(step_rotation(estimate.rotation), step)
+    return retract(estimate, plus(np.zeros(6), in_parent, times), estimate.covariance)
+
+
+@compiled
+def rotated(estimate: Estimate, rotation: np.ndarray) -> Estimate:
+    """In the frame in which the estimate's own frame has this rotation."""
+    covariance = propagate(step_rotation(rotation), estimate.covariance)
+    centre = matvec(rotation, estimate.centre)
+    return Estimate(centre, matmul(rotation, estimate.rotation), covariance)
+
+
+@compiled
+def transformed(estimate: Estimate, position: np.ndarray, rotation: np.ndarray) -> Estimate:
+    """In the frame in which the estimate's own frame has this position and rotation."""
+    centre, turned, covariance = rotated(estimate, rotation)
+    return Estimate(plus(centre, position, 1.0), turned, covariance)
+
+
+@compiled
+def about_point(estimate: Estimate, point_m: np.ndarray) -> Estimate:
+    """The same pose, centred on another point of the head, given in the head's axes.
+
+    An unsure turn also shifts that point: J = [[I, −[r]×], [0, I]], where r is the arm to it.
+    """
+    arm = rotate(estimate.rotation, (point_m[0], point_m[1], point_m[2]))
+    centre, jacobian = estimate.centre.copy(), np.zeros((6, 6))
     for i in range(3):
+        centre[i] += arm[i]
+        jacobian[i, i] = jacobian[3 + i, 3 + i] = 1.0
+        swing = cross((1.0 * (i == 0), 1.0 * (i == 1), 1.0 * (i == 2)), arm)
         for j in range(3):
-            back[i, j] = rotation[j, i]
-            origin[i] -= rotation[j, i] * position[j]
-    return in_parent(estimate, origin, back)
-
-
-@compiled
-def own_step(estimate: Estimate, step: np.ndarray, sign: float) -> Estimate:
-    """Stepped forwards or back along the head's own axes."""
-    shift = turned(estimate.rotation, (step[0], step[1], step[2]))
-    turn = turned(estimate.rotation, (step[3], step[4], step[5]))
-    outer = np.empty(6)
-    for i in range(3):
-        outer[i], outer[3 + i] = sign * shift[i], sign * turn[i]
-    return stepped(estimate, outer, estimate.covariance)
+            jacobian[j, 3 + i] = swing[j]
+    return Estimate(centre, estimate.rotation, propagate(jacobian, estimate.covariance))
 
 
 @compiled
 def gauss_newton(
-    current: Estimate, prior: Estimate, information: np.ndarray, pull: np.ndarray
+    current: Estimate, prior: Estimate, information: np.ndarray, gradient: np.ndarray
 ) -> Estimate:
-    """One step, from the residuals' JᵀWJ and JᵀWr at `current`, and a prior."""
-    total = inverse(prior.covariance)
-    towards = applied(total, step_between(current, prior))
-    for i in range(6):
-        towards[i] += pull[i]
-        for j in range(6):
-            total[i, j] += information[i, j]
-    covariance = inverse(total)
-    return stepped(current, applied(covariance, towards), covariance)
+    """One step, from the residuals' JᵀWJ and JᵀWr at `current` and a prior with the covariance P:
+
+    step = (JᵀWJ + P⁻¹)⁻¹ (JᵀWr + P⁻¹ (prior ⊖ current))
+    """
+    prior_information = inverse(prior.covariance)
+    towards_prior = matvec(prior_information, step_between(current, prior))
+    covariance = inverse(plus(information, prior_information, 1.0))
+    return retract(current, matvec(covariance, plus(gradient, towards_prior, 1.0)), covariance)

@@ -1,127 +1,177 @@
 """Filter: steady when the head is still, and without lag when it moves.
 
-Three Kalman filters run side by side (an interacting multiple model filter): for a head at rest,
-one in smooth motion, and one that starts or stops. Each frame weighs them by how well they
-foresaw it.
+An interacting multiple model (IMM) filter runs three Kalman filters side by side: for a head at
+rest, one in smooth motion, and one that starts or stops. Each frame weighs them by how well they
+predicted it. A model's state is its step from the last output, and then that step's rate.
 """
 
 import numpy as np
 
 from headpose_ros.compiled import compiled
-from headpose_ros.tracking.filtering.estimate import Estimate, step_between, stepped
+from headpose_ros.geometry.small_matrices import invert, matmul, matvec, quadratic_form
+from headpose_ros.tracking import tuning
+from headpose_ros.tracking.filtering.estimate import Estimate, retract, step_between
 
-MODELS = 3
-# Each model's process noise: at rest in rad/√s, the others in rad/s/√s. Times LEVER_M for position.
-AGILITY = (0.0015, 0.65, 6.0)
-LEVER_M = 0.15
-SWITCHES_HZ = 0.15  # from one model to each other
-FRESH_SHARE = 0.75  # of a measurement's sigma, that is new in each frame
-# Of each model, on each axis: its offset from the last output, its rate, and their covariance.
-OFFSET, RATE, OFFSET_VARIANCE, CROSS_VARIANCE, RATE_VARIANCE = range(5)
-FIRST_RATE_VARIANCE = (0.25, 0.25, 0.25, 4.0, 4.0, 4.0)
-FURTHEST_LOOK_AHEAD_S = 0.15
+MODELS, AT_REST, STATE_SIZE = 3, 0, 12
+_PROCESS_NOISE = (tuning.AT_REST_NOISE, tuning.SMOOTH_NOISE, tuning.ABRUPT_NOISE)
+_PER_RADIAN = np.array([tuning.LEVER_M] * 3 + [1.0] * 3)
 
 
-class MotionFilter:
-    def __init__(self, first: Estimate, stamp: float) -> None:
-        self.estimate, self.stamp = first, stamp
-        self._states = np.zeros((MODELS, 6, 5))
-        self._states[..., OFFSET_VARIANCE] = first.covariance.diagonal()
-        self._states[..., RATE_VARIANCE] = FIRST_RATE_VARIANCE
-        self._shares = np.full(MODELS, 1 / MODELS)
-        self._rate = np.zeros(6)
+class ImmFilter:
+    """`estimate` has the covariance of the whole error, with what the frames have in common."""
 
-    def predict(self, stamp: float) -> Estimate:
-        ahead_s = min(stamp - self.stamp, FURTHEST_LOOK_AHEAD_S)
-        return stepped(self.estimate, self._rate * ahead_s, self.estimate.covariance)
+    def __init__(self, first: Estimate, bias: np.ndarray, time_s: float) -> None:
+        self.estimate, self.time_s = first._replace(covariance=first.covariance + bias), time_s
+        self.rate = np.zeros(6)
+        self._mode_probabilities = np.full(MODELS, 1 / MODELS)
+        self._means = np.zeros((MODELS, STATE_SIZE))
+        self._covariances = np.zeros((MODELS, STATE_SIZE, STATE_SIZE))
+        self._covariances[:, :6, :6] = first.covariance
+        self._covariances[:, 6:, 6:] = np.diag(tuning.FIRST_RATE_RAD_S * _PER_RADIAN) ** 2
 
-    def update(self, measured: Estimate, stamp: float) -> Estimate:
-        state = self._states, self._shares, self._rate
-        self.estimate = _update(*state, self.estimate, measured, stamp - self.stamp)
-        self.stamp = stamp
-        return self.estimate
+    def predict(self, time_s: float) -> Estimate:
+        ahead_s = min(time_s - self.time_s, tuning.MOTION_HOLDS_S)
+        return retract(self.estimate, self.rate * ahead_s, self.estimate.covariance)
+
+    def update(self, measured: Estimate, bias: np.ndarray, time_s: float) -> None:
+        models = self._mode_probabilities, self._means, self._covariances
+        elapsed_s, self.time_s = time_s - self.time_s, time_s
+        self.estimate, self.rate = _update(*models, self.estimate, measured, bias, elapsed_s)
 
 
 @compiled
 def _update(
-    states: np.ndarray,
-    shares: np.ndarray,
-    rate: np.ndarray,
+    mode_probabilities: np.ndarray,
+    means: np.ndarray,
+    covariances: np.ndarray,
     last: Estimate,
     measured: Estimate,
+    bias: np.ndarray,
     elapsed_s: float,
-) -> Estimate:
-    _mix(states, shares, min(SWITCHES_HZ * elapsed_s, 1 / MODELS))
-    step, best = step_between(last, measured), -np.inf
+) -> tuple[Estimate, np.ndarray]:
+    _mix(mode_probabilities, means, covariances, min(tuning.MODE_SWITCH_HZ * elapsed_s, 1 / MODELS))
+    step, gains = step_between(last, measured), np.empty((MODELS, 6))
+    log_likelihoods, best = np.empty(MODELS), -np.inf
     for model in range(MODELS):
-        shares[model] = np.log(shares[model])
-        for axis in range(6):
-            agility = (AGILITY[model] * (LEVER_M if axis < 3 else 1.0)) ** 2
-            _advance(states[model, axis], elapsed_s, agility, model == 0)
-            noise = FRESH_SHARE**2 * measured.covariance[axis, axis]
-            shares[model] += _correct(states[model, axis], step[axis], noise)
-        best = max(best, shares[model])
+        _predict(means[model], covariances[model], elapsed_s, model)
+        log_likelihoods[model] = _correct(
+            means[model], covariances[model], step, measured.covariance, gains[model]
+        )
+        best = max(best, log_likelihoods[model])
     total = 0.0
+    for model in range(MODELS):  # μ ∝ μ · likelihood
+        mode_probabilities[model] *= np.exp(log_likelihoods[model] - best) + 1e-12
+        total += mode_probabilities[model]
+
+    step, rate, gain = np.zeros(6), np.zeros(6), np.zeros(6)
     for model in range(MODELS):
-        shares[model] = np.exp(shares[model] - best) + 1e-12
-        total += shares[model]
+        mode_probabilities[model] /= total
+        for i in range(6):
+            step[i] += mode_probabilities[model] * means[model, i]
+            rate[i] += mode_probabilities[model] * means[model, 6 + i]
+            gain[i] += mode_probabilities[model] * gains[model, i]
     for model in range(MODELS):
-        shares[model] /= total
-    for axis in range(6):
-        step[axis] = rate[axis] = 0.0
-        for model in range(MODELS):
-            step[axis] += shares[model] * states[model, axis, OFFSET]
-            rate[axis] += shares[model] * states[model, axis, RATE]
-        for model in range(MODELS):
-            states[model, axis, OFFSET] -= step[axis]
-    # Most of a measurement's error is shared by the next ones, so smoothing does not shrink it.
-    return stepped(last, step, measured.covariance)
+        for i in range(6):
+            means[model, i] -= step[i]
+    covariance = _error_covariance(last.covariance, measured.covariance, bias, gain)
+    return retract(last, step, covariance), rate
 
 
 @compiled
-def _mix(states: np.ndarray, shares: np.ndarray, switch: float) -> None:
-    """Each model starts from all three, by the chance that the head has just changed to it."""
-    before, odds = states.copy(), np.empty((MODELS, MODELS))
+def _mix(
+    mode_probabilities: np.ndarray, means: np.ndarray, covariances: np.ndarray, switch: float
+) -> None:
+    """Each model starts from all three, weighed by the chance w that the head has just changed
+    from that one: x = Σ w xᵢ, P = Σ w (Pᵢ + (xᵢ − x)(xᵢ − x)ᵀ)."""
+    old_modes, old_means = mode_probabilities.copy(), means.copy()
+    old_covariances, weights = covariances.copy(), np.empty(MODELS)
+    means.fill(0.0)
+    covariances.fill(0.0)
     for new in range(MODELS):
         for old in range(MODELS):
-            odds[new, old] = shares[old] * (1 - (MODELS - 1) * switch if old == new else switch)
-    for new in range(MODELS):
-        shares[new] = odds[new, 0] + odds[new, 1] + odds[new, 2]
-        for axis in range(6):
-            state = states[new, axis]
-            for item in range(5):
-                state[item] = 0.0
-                for old in range(MODELS):
-                    state[item] += odds[new, old] / shares[new] * before[old, axis, item]
-            for old in range(MODELS):
-                offset, rate = before[old, axis, OFFSET], before[old, axis, RATE]
-                offset, rate = offset - state[OFFSET], rate - state[RATE]
-                state[OFFSET_VARIANCE] += odds[new, old] / shares[new] * offset * offset
-                state[CROSS_VARIANCE] += odds[new, old] / shares[new] * offset * rate
-                state[RATE_VARIANCE] += odds[new, old] / shares[new] * rate * rate
+            weights[old] = old_modes[old] * (1 - (MODELS - 1) * switch if old == new else switch)
+        mode_probabilities[new] = weights[0] + weights[1] + weights[2]
+        for old in range(MODELS):
+            weights[old] /= mode_probabilities[new]
+            for i in range(STATE_SIZE):
+                means[new, i] += weights[old] * old_means[old, i]
+        for old in range(MODELS):
+            for i in range(STATE_SIZE):
+                apart = old_means[old, i] - means[new, i]
+                for j in range(STATE_SIZE):
+                    spread = apart * (old_means[old, j] - means[new, j])
+                    covariances[new, i, j] += weights[old] * (old_covariances[old, i, j] + spread)
 
 
 @compiled
-def _advance(state: np.ndarray, dt: float, agility: float, at_rest: bool) -> None:
-    if at_rest:
-        state[RATE] = state[CROSS_VARIANCE] = state[RATE_VARIANCE] = 0.0
-        state[OFFSET_VARIANCE] += agility * dt
-        return
-    state[OFFSET] += state[RATE] * dt
-    state[OFFSET_VARIANCE] += dt * (2 * state[CROSS_VARIANCE] + dt * state[RATE_VARIANCE])
-    state[OFFSET_VARIANCE] += agility * dt**3 / 3
-    state[CROSS_VARIANCE] += dt * state[RATE_VARIANCE] + agility * dt**2 / 2
-    state[RATE_VARIANCE] += agility * dt
+def _predict(mean: np.ndarray, covariance: np.ndarray, dt: float, model: int) -> None:
+    """x = F x, P = F P Fᵀ + Q. In motion F = [[I, dt I], [0, I]] and, for the process noise q,
+    Q = q² [[dt³/3, dt²/2], [dt²/2, dt]]. At rest F = [[I, 0], [0, 0]], Q = q² [[dt, 0], [0, 0]]."""
+    moves = 0.0 if model == AT_REST else 1.0
+    for i in range(6):
+        mean[6 + i] *= moves
+        mean[i] += dt * mean[6 + i]
+        for j in range(STATE_SIZE):
+            covariance[6 + i, j] *= moves
+            covariance[i, j] += dt * covariance[6 + i, j]
+    for i in range(6):
+        for j in range(STATE_SIZE):
+            covariance[j, 6 + i] *= moves
+            covariance[j, i] += dt * covariance[j, 6 + i]
+    for i in range(6):
+        density = (_PROCESS_NOISE[model] * _PER_RADIAN[i]) ** 2
+        covariance[i, i] += density * (dt if model == AT_REST else dt**3 / 3)
+        covariance[i, 6 + i] += moves * density * dt**2 / 2
+        covariance[6 + i, i] += moves * density * dt**2 / 2
+        covariance[6 + i, 6 + i] += moves * density * dt
 
 
 @compiled
-def _correct(state: np.ndarray, measured: float, noise: float) -> float:
-    """Returns the log likelihood of the measurement."""
-    surprise, expected = measured - state[OFFSET], state[OFFSET_VARIANCE] + noise
-    gain, rate_gain = state[OFFSET_VARIANCE] / expected, state[CROSS_VARIANCE] / expected
-    state[OFFSET] += gain * surprise
-    state[RATE] += rate_gain * surprise
-    state[RATE_VARIANCE] -= rate_gain * state[CROSS_VARIANCE]
-    state[CROSS_VARIANCE] *= 1 - gain
-    state[OFFSET_VARIANCE] *= 1 - gain
-    return -0.5 * (surprise**2 / expected + np.log(expected))
+def _correct(
+    mean: np.ndarray,
+    covariance: np.ndarray,
+    measured: np.ndarray,
+    noise: np.ndarray,
+    axis_gains: np.ndarray,
+) -> float:
+    """With H = [I 0]: ν = z − H x, S = H P Hᵀ + R, K = P Hᵀ S⁻¹, x += K ν, P −= K H P.
+
+    R is the part of `noise` that is new in each frame. Fills `axis_gains` with how far the
+    measurement counts on each axis, and returns its log likelihood.
+    """
+    innovation, innovation_covariance = np.empty(6), np.empty((6, 6))
+    observed = np.empty((6, STATE_SIZE))  # H P
+    for i in range(6):
+        innovation[i] = measured[i] - mean[i]
+        for j in range(STATE_SIZE):
+            observed[i, j] = covariance[i, j]
+        for j in range(6):
+            innovation_covariance[i, j] = covariance[i, j] + tuning.WHITE_SHARE * noise[i, j]
+        axis_gains[i] = covariance[i, i] / innovation_covariance[i, i]
+    information, log_determinant = invert(innovation_covariance)
+    weighted, gain_transposed = matvec(information, innovation), matmul(information, observed)
+    for i in range(STATE_SIZE):
+        for k in range(6):
+            mean[i] += observed[k, i] * weighted[k]
+        for j in range(i + 1):  # one triangle, so that rounding cannot make it lopsided
+            for k in range(6):
+                covariance[i, j] -= gain_transposed[k, i] * observed[k, j]
+            covariance[j, i] = covariance[i, j]
+    return -0.5 * (quadratic_form(information, innovation) + log_determinant)
+
+
+@compiled
+def _error_covariance(
+    last: np.ndarray, noise: np.ndarray, bias: np.ndarray, gain: np.ndarray
+) -> np.ndarray:
+    """E = (1 − k) E + k (R + B), with the gain k of each axis.
+
+    A sensor errs alike for about ten frames, so smoothing does not shrink the error as the Kalman
+    filters believe. The output errs like the measurements that it rests on.
+    """
+    covariance = np.empty((6, 6))
+    for i in range(6):
+        for j in range(6):
+            kept, taken = np.sqrt((1 - gain[i]) * (1 - gain[j])), np.sqrt(gain[i] * gain[j])
+            covariance[i, j] = kept * last[i, j] + taken * (noise[i, j] + bias[i, j])
+    return covariance

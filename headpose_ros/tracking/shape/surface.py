@@ -4,12 +4,11 @@ import numpy as np
 
 from headpose_ros.compiled import compiled
 from headpose_ros.geometry.small_matrices import Vector, add, cross, unit
-from headpose_ros.tracking.depth.icp import NORMAL, POINT, SURFACE_ROWS, VARIANCE
+from headpose_ros.tracking import tuning
 from headpose_ros.tracking.shape.head_model import HeadModel
 
-LEAST_SPREAD_M = 0.001  # real faces differ from simulated ones, even where those agree
-MOBILITY_TO_SIGMA = 1.5
-BARE_SPREAD_M, HAIR_SIGMAS = 0.0015, 1.5
+# The rows of a surface, whose columns are its points, in the head's axes and from its centre.
+POINT, NORMAL, VARIANCE, SURFACE_ROWS = 0, 3, 6, 7
 
 
 class ShapeBasis:
@@ -17,15 +16,17 @@ class ShapeBasis:
 
     def __init__(self, model: HeadModel) -> None:
         self.model = model
-        self.variance = model.spread_m**2 + np.float32(LEAST_SPREAD_M**2)
-        self.mobility_variance = (np.float32(MOBILITY_TO_SIGMA) * model.mobility_m) ** 2
+        self.variance = model.spread_m**2 + np.float32(tuning.SURFACE_SIGMA_M**2)
+        self.mobility_variance = (np.float32(tuning.MEAN_ERROR_TO_SIGMA) * model.mobility_m) ** 2
         self.generic = self.surface(model.radii_m, self.variance + (model.modes_m**2).sum(1))
         # A small shift or turn of the whole head changes the radii linearly too, like a mode.
         points, normals = self.generic[POINT:NORMAL].T, self.generic[NORMAL:VARIANCE].T
         outward = (normals * model.directions).sum(1, keepdims=True).clip(0.3)
         rigid = np.hstack([normals, np.cross(points, normals)]) / outward
         # Hair or a helmet lifts the whole scalp, which must not be taken for a turn of the head.
-        lift_m = HAIR_SIGMAS * (model.spread_m[:, None] - BARE_SPREAD_M).clip(0)
+        lift_m = tuning.HAIR_LIFT_SIGMAS * (model.spread_m[:, None] - tuning.SURFACE_SIGMA_M).clip(
+            0
+        )
         modes = np.hstack([rigid, model.modes_m, lift_m, lift_m * model.directions])
         self.modes = np.ascontiguousarray(modes.T, np.float32)
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from headpose_ros.geometry.pose import Pose
+from headpose_ros.tracking import tuning
 
-ONE_HEAD_M = 0.14  # no two centres are nearer each other
 BODY_RADIUS_M, BODY_SPAN_M = 0.4, (0.2, 1.8)  # round and below a head's centre
 
 
 def is_taken(centre: np.ndarray, others: Iterable[np.ndarray]) -> bool:
-    return any(math.dist(centre, other) < ONE_HEAD_M for other in others)
+    return any(math.dist(centre, other) < tuning.ONE_HEAD_M for other in others)
 
 
 def is_on_a_body(centre: np.ndarray, others: Iterable[np.ndarray], up: np.ndarray) -> bool:
@@ -26,9 +26,9 @@ def is_on_a_body(centre: np.ndarray, others: Iterable[np.ndarray], up: np.ndarra
 
 
 def is_watched(
-    point: np.ndarray, camera_pose: Pose, box: tuple[float, ...], slack_m: float = 0
+    point: np.ndarray, camera_pose: Pose | None, box: tuple[float, ...], slack_m: float = 0
 ) -> bool:
     if not box:
         return True
-    place = (camera_pose.position + camera_pose.rotation @ point).tolist()
+    place = (camera_pose.position + camera_pose.rotation @ point if camera_pose else point).tolist()
     return all(box[i] - slack_m <= place[i] <= box[3 + i] + slack_m for i in range(3))

@@ -1,72 +1,63 @@
-"""Search: the detector's proposals, each verified by the pose network."""
+"""Search: where in the frame a head may be that no track has."""
 
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from headpose_ros.geometry.camera import Camera
-from headpose_ros.geometry.pose import Pose
-from headpose_ros.geometry.virtual_camera import DepthImage
-from headpose_ros.settings import Settings
+from headpose_ros.geometry.virtual_camera import look_at
+from headpose_ros.tracking import tuning
+from headpose_ros.tracking.angles import FACING
+from headpose_ros.tracking.colour.face_depth import face_depth
+from headpose_ros.tracking.colour.face_finder import FaceFinder
+from headpose_ros.tracking.colour.landmark_source import first_pose
 from headpose_ros.tracking.depth.detector import Detector
-from headpose_ros.tracking.sighting import Sighter, Sighting
-from headpose_ros.tracking.tracks.plausibility import is_on_a_body, is_taken, is_watched
-from headpose_ros.tracking.tracks.roster import Roster
+from headpose_ros.tracking.filtering.estimate import UNINFORMATIVE, Estimate, transformed
+from headpose_ros.tracking.observation import Observation
+from headpose_ros.tracking.tracks.plausibility import is_on_a_body, is_taken
 
-# A new head must convince both networks together. The detector also sees the body, and its focal
-# loss keeps its logits small. Set on simulated scenes, for under one false head in 1,000.
-ACQUIRE_LOGIT, DETECTOR_WEIGHT, ON_A_BODY_LOGIT = 8.5, 2.5, 5.0
-EXPECTED_LOGIT = 3.0  # less is asked where a head was just lost
-NEAR_MISS_LOGIT = 3.0
-SEARCH_EVERY_S, SEARCH_EAGERLY_S = 0.16, 0.09  # eagerly after a loss or a near miss
-MOST_FALSE_LEADS = 4
-PROPOSAL_SLACK_M = 0.2
+Candidate = tuple[Estimate, float]  # a rough pose, and the log odds that it is a head
 
 
 class Search:
-    def __init__(self, detector: Detector, sighter: Sighter, roster: Roster) -> None:
-        self._detector, self._sighter, self._roster = detector, sighter, roster
+    """The detector proposes heads in the depth. For the fallback, YuNet adds faces with none."""
+
+    def __init__(
+        self, detector: Detector, finder: FaceFinder | None, landmarks_m: np.ndarray
+    ) -> None:
+        self._detector, self._finder, self._landmarks_m = detector, finder, landmarks_m
         self.hasten()
 
     def hasten(self) -> None:
         """The next frame is searched, however recent the last search was."""
-        self._searched_at, self._near_miss = -math.inf, False
+        self._searched_s = self._image_searched_s = -math.inf
 
-    def newcomers(
-        self,
-        image: DepthImage,
-        stamp: float,
-        camera: Camera,
-        camera_pose: Pose,
-        up: np.ndarray,
-        settings: Settings,
-    ) -> Iterator[Sighting]:
-        """Heads that are not in the roster's view. Admit each before taking the next."""
-        roster, false_leads = self._roster, 0
-        eager = roster.lost or self._near_miss
-        if stamp - self._searched_at <= (SEARCH_EAGERLY_S if eager else SEARCH_EVERY_S):
+    def candidates(self, seen: Observation, heads: list[np.ndarray]) -> Iterator[Candidate]:
+        """The likeliest first, or none between searches. `heads` are the known ones' centres."""
+        if seen.time_s - self._searched_s > tuning.SEARCH_EVERY_S:
+            self._searched_s = seen.time_s
+            for centre, logit in self._detector.propose(seen.depth, seen.camera, seen.up):
+                if not is_taken(centre, heads):
+                    odds = tuning.DETECTOR_WEIGHT * logit
+                    odds -= tuning.ON_A_BODY_LOGIT * is_on_a_body(centre, heads, seen.up)
+                    yield Estimate(centre, look_at(centre, seen.up) @ FACING, UNINFORMATIVE), odds
+        # A search of the image costs as much as ten tracked frames.
+        wait_s = tuning.SEARCH_IMAGE_EVERY_S if heads else tuning.SEARCH_EVERY_S
+        if self._finder and seen.image and seen.time_s - self._image_searched_s > wait_s:
+            self._image_searched_s = seen.time_s
+            yield from ((face, 0.0) for face in self._faces_without_depth(seen, heads))
+
+    def _faces_without_depth(
+        self, seen: Observation, heads: list[np.ndarray]
+    ) -> Iterator[Estimate]:
+        if not (self._finder and seen.image and seen.image.is_usable):
             return
-        self._searched_at, self._near_miss = stamp, False
-        for centre, logit in self._detector.propose(image, camera, up):
-            known = [track.centre for track in roster.in_view]
-            if false_leads == MOST_FALSE_LEADS:
-                break
-            if (
-                is_taken(centre, known)
-                or not roster.has_room(centre, settings.max_heads)
-                or not is_watched(centre, camera_pose, settings.watch_box, PROPOSAL_SLACK_M)
-            ):
-                continue
-            needed = ACQUIRE_LOGIT - DETECTOR_WEIGHT * logit
-            needed += ON_A_BODY_LOGIT * is_on_a_body(centre, known, up)
-            needed -= EXPECTED_LOGIT * bool(roster.just_lost_at(centre, stamp, camera_pose))
-            sighting = self._sighter.look(
-                image, centre, up, settings.method, needed - NEAR_MISS_LOGIT, acquiring=True
-            )
-            if sighting is None or sighting.conviction < needed:
-                false_leads, self._near_miss = false_leads + 1, self._near_miss or bool(sighting)
-            elif not is_taken(sighting.centre, known) and is_watched(
-                sighting.position, camera_pose, settings.watch_box
-            ):
-                yield sighting
+        for found in self._finder.anywhere(seen.image, seen.up @ seen.image.pose.rotation):
+            if pose := first_pose(found.slopes, self._landmarks_m):
+                pose = transformed(pose._replace(covariance=UNINFORMATIVE), *seen.image.pose)
+                # Its range is only a guess, so any head on its line of sight is taken for it.
+                on_sight = (head * pose.centre[2] / head[2] for head in heads)
+                middle = pose.centre + pose.rotation @ self._landmarks_m.mean(0)
+                is_picture = face_depth(seen.depth, middle, seen.up).is_whole
+                if not (is_picture or is_taken(pose.centre, on_sight)):
+                    yield pose

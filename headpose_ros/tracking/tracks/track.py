@@ -1,4 +1,4 @@
-"""One head through time: each sighting is measured, filtered and reported."""
+"""One head through time: its filter, its score, and what is known of the person."""
 
 import math
 
@@ -6,134 +6,119 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.compiled import compiled
-from headpose_ros.geometry.pose import Pose
-from headpose_ros.geometry.small_matrices import cross, product, turned
-from headpose_ros.tracking.depth.icp import NORMAL, POINT
-from headpose_ros.tracking.filtering.estimate import Estimate, in_child, in_parent, own_step
-from headpose_ros.tracking.filtering.imm import MotionFilter
-from headpose_ros.tracking.fitting import Fitter
+from headpose_ros.tracking import tuning
+from headpose_ros.tracking.filtering.estimate import (
+    Estimate,
+    about_point,
+    retract_in_body,
+    step_rotation,
+)
+from headpose_ros.tracking.filtering.fusion import Fused
+from headpose_ros.tracking.filtering.gating import impossible_turn
+from headpose_ros.tracking.filtering.imm import ImmFilter
 from headpose_ros.tracking.head import Head
+from headpose_ros.tracking.observation import Observation
 from headpose_ros.tracking.shape.head_model import CENTRE_M
-from headpose_ros.tracking.shape.personal_shape import PersonalShape
-from headpose_ros.tracking.shape.surface import ShapeBasis
-from headpose_ros.tracking.sighting import Sighting
-
-ANCHOR_EASING_S = 0.12
-
-# What the stages cannot measure, found on simulated scans: how far a person's true head frame lies
-# from where their face suggests, and the sensor's bias in range at 1 m, which grows as its square.
-FRAME_SIGMA = np.array([0.003] * 3 + [0.03] * 3)
-RANGE_SIGMA_M = 0.005
-
-ORIGIN = np.zeros(3)
+from headpose_ros.tracking.shape.person import Person
+from headpose_ros.tracking.shape.surface import NORMAL, POINT
+from headpose_ros.tracking.source import Prior
+from headpose_ros.tracking.tracks.score import Score
 
 
 class Track:
-    """Poses are filtered in the fixed frame, which is the optical one unless the camera moves."""
+    """The filter follows the frame of the learned surface, in the fixed frame. The shape's anchor
+    leads from there to the true head frame, which is what is reported."""
 
-    def __init__(self, basis: ShapeBasis) -> None:
-        self.id = 0  # until the roster admits it
-        self._fitter = Fitter(basis)
-        self._anchor = self.shape.anchor
+    def __init__(self, start: Estimate, proposal_logit: float, person: Person) -> None:
+        self.id = 0  # until it is confirmed
+        self.person, self.score = person, Score(proposal_logit)
+        self.seen_s, self.missed_frames = -math.inf, 0
+        self.restart(start)
+
+    def restart(self, start: Estimate) -> None:
+        """From this pose in the optical frame, with no motion known."""
+        self.estimate = start
+        self._filter: ImmFilter | None = None
+        self._anchor = self.person.shape.anchor
+        self._image_share, self._believed_s = 0.0, -math.inf
+        self._ambiguity = np.zeros((6, 6))  # spans a reading that the track has not followed
 
     @property
-    def shape(self) -> PersonalShape:
-        return self._fitter.shape
+    def centre(self) -> np.ndarray:
+        """In the optical frame of the last frame that showed it."""
+        return self.estimate.centre
 
     @property
+    def range_m(self) -> float:
+        return math.hypot(*self.estimate.centre.tolist())
+
+    def predict(self, seen: Observation) -> Prior:
+        if self._filter is None:
+            return Prior(self.estimate, None)
+        rate = self._filter.rate
+        if seen.camera_pose:
+            rate = rate @ step_rotation(seen.camera_pose.rotation)
+        return Prior(seen.to_optical(self._filter.predict(seen.time_s)), rate)
+
+    def correct(self, seen: Observation, prior: Prior, fused: Fused, evidence: float) -> None:
+        """Filters this frame's measurement."""
+        elapsed_s, self.seen_s, self.missed_frames = seen.time_s - self.seen_s, seen.time_s, 0
+        measured, bias = fused.estimate, fused.bias
+        self._confidence = 1 / (1 + math.exp(-evidence))
+        self._ambiguity = self._ambiguity * math.exp(-elapsed_s / tuning.AMBIGUITY_FADES_S)
+        if (
+            self._filter
+            and (leap := impossible_turn(prior.predicted, measured, elapsed_s)) is not None
+        ):
+            self._ambiguity = np.outer(leap, leap) / 4
+            if seen.time_s - self._believed_s < tuning.DOUBT_LASTS_S:
+                measured = measured._replace(rotation=prior.predicted.rotation)
+            else:
+                self._filter = None
+        else:
+            self._believed_s = seen.time_s
+        if seen.camera_pose:
+            bias = seen.to_fixed(measured._replace(covariance=bias)).covariance
+        if self._filter is None:
+            self._filter = ImmFilter(seen.to_fixed(measured), bias, seen.time_s)
+        else:
+            self._filter.update(seen.to_fixed(measured), bias, seen.time_s)
+        self.estimate = seen.to_optical(self._filter.estimate)
+        self._ease = 1.0 if prior.is_new else min(elapsed_s / tuning.MOTION_HOLDS_S, 1.0)
+        self._image_share += self._ease * (fused.image_share - self._image_share)
+        self.is_by_image_alone = fused.image_share == 1
+
     def head(self) -> Head:
-        return Head(self.id, self.position, self._rotation, self._covariance, self._confidence)
+        """The report for the frame that was last filtered."""
+        anchor = self.person.shape.anchor
+        self._anchor = self._anchor + self._ease * (anchor - self._anchor)  # so that it is no jump
+        position, rotation, covariance = _at_sellion(self.estimate, self._anchor, self._ambiguity)
+        source = "depth+image" if self._image_share > 0.5 else "depth"
+        source = "image" if self.is_by_image_alone else source
+        return Head(self.id, position, rotation, covariance, self._confidence, source)
+
+    def forget_person(self) -> None:
+        """What was learned is wrong. The next frame starts afresh from the pose so far."""
+        true_pose = retract_in_body(self.estimate, self.person.shape.anchor, 1.0)
+        self.person = Person(self.person.shape.basis)
+        self.restart(true_pose)
 
     def vertices(self) -> np.ndarray:
         """Of the learned surface, in the head's frame."""
-        points = self.shape.surface[POINT:NORMAL].T - self._anchor[:3]
+        points = self.person.shape.surface[POINT:NORMAL].T - self._anchor[:3]
         return points @ Rotation.from_rotvec(self._anchor[3:]).as_matrix() + CENTRE_M
 
-    def start(self, sighting: Sighting, stamp: float, camera_pose: Pose, method: str) -> None:
-        """On a first sighting, or the first after a gap: no motion is known."""
-        measured = self._fitter.measure(sighting, stamp, None, method)
-        self._restart(_in_fixed(measured, sighting.crop.rotation, *camera_pose), stamp)
-        self._report(sighting.confidence, camera_pose)
-
-    def predict(self, stamp: float, camera_pose: Pose) -> Estimate:
-        """In the optical frame."""
-        return in_child(self.filter.predict(stamp), *camera_pose)
-
-    def follow(
-        self, sighting: Sighting, predicted: Estimate, stamp: float, camera_pose: Pose, method: str
-    ) -> None:
-        shape, expected = self.shape, in_child(predicted, ORIGIN, sighting.crop.rotation)
-        measured = self._fitter.measure(sighting, stamp, expected, method)
-        fixed = _in_fixed(measured, sighting.crop.rotation, *camera_pose)
-        if self.shape is shape:
-            # Eased in, so that a better anchor is no jump.
-            ease = min((stamp - self.filter.stamp) / ANCHOR_EASING_S, 1.0)
-            self._anchor = self._anchor + ease * (shape.anchor - self._anchor)
-            self.filter.update(fixed, stamp)
-        else:
-            self._restart(fixed, stamp)
-        self._report(sighting.confidence, camera_pose)
-
-    def follow_pose(
-        self,
-        measured: Estimate,
-        stamp: float,
-        camera_pose: Pose,
-        confidence: float,
-        fresh: bool = False,
-    ) -> None:
-        """Without depth: `measured` is the head's true frame, in the optical one.
-
-        `fresh` is for a first pose, or the first after a gap.
-        """
-        fixed = in_parent(own_step(measured, self._anchor, -1.0), *camera_pose)
-        if fresh:
-            self.filter = MotionFilter(fixed, stamp)
-        else:
-            self.filter.update(fixed, stamp)
-        self._report(confidence, camera_pose)
-
-    def _restart(self, fixed: Estimate, stamp: float) -> None:
-        self.filter, self._anchor = MotionFilter(fixed, stamp), self.shape.anchor
-
-    def _report(self, confidence: float, camera_pose: Pose) -> None:
-        self.centre, self.position, self._rotation, self._covariance = _reported(
-            self.filter.estimate, *camera_pose, self._anchor, self._fitter.overconfidence
-        )
-        self.range_m = math.hypot(*self.centre.tolist())
-        self._confidence = confidence
-
 
 @compiled
-def _in_fixed(
-    estimate: Estimate, view: np.ndarray, position: np.ndarray, rotation: np.ndarray
-) -> Estimate:
-    """From the crop of a camera with this position and rotation."""
-    return in_parent(estimate, position, product(rotation, view, False))
-
-
-@compiled
-def _reported(
-    fixed: Estimate, position: np.ndarray, rotation: np.ndarray, anchor: np.ndarray, scale: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """For that camera: the true head frame's centre, sellion and rotation, and the covariance.
-
-    That is the sellion's, which an unsure turn also shifts.
-    """
-    head = own_step(in_child(fixed, position, rotation), anchor, 1.0)
-    arm = turned(head.rotation, (-CENTRE_M[0], -CENTRE_M[1], -CENTRE_M[2]))
-    sellion, lever = head.centre.copy(), np.zeros((6, 6))
-    for i in range(3):
-        sellion[i] += arm[i]
-        lever[i, i] = lever[3 + i, 3 + i] = scale
-        swing = cross((1.0 * (i == 0), 1.0 * (i == 1), 1.0 * (i == 2)), arm)
-        for j in range(3):
-            lever[j, 3 + i] = scale * swing[j]
-    covariance = product(product(lever, head.covariance, False), lever, True)
+def _at_sellion(estimate: Estimate, anchor: np.ndarray, ambiguity: np.ndarray) -> Estimate:
+    """The true head frame, with the errors that no source can measure: where "level" lies on this
+    face, and the sensor's bias along the line of sight, which grows with the range squared."""
+    sellion, rotation, covariance = about_point(retract_in_body(estimate, anchor, 1.0), -CENTRE_M)
     squared_range = sellion[0] ** 2 + sellion[1] ** 2 + sellion[2] ** 2
-    for i in range(6):
-        covariance[i, i] += FRAME_SIGMA[i] ** 2
     for i in range(3):
+        covariance[i, i] += (tuning.LEVEL_SIGMA_RAD * 0.1) ** 2
+        covariance[3 + i, 3 + i] += tuning.LEVEL_SIGMA_RAD**2
         for j in range(3):
-            covariance[i, j] += RANGE_SIGMA_M**2 * squared_range * sellion[i] * sellion[j]
-    return head.centre, sellion, head.rotation, covariance
+            covariance[i, j] += tuning.RANGE_BIAS_M**2 * squared_range * sellion[i] * sellion[j]
+            covariance[3 + i, 3 + j] += ambiguity[3 + i, 3 + j]
+    return Estimate(sellion, rotation, covariance)

@@ -1,0 +1,159 @@
+"""The face mesh as a measurement source. It gives orientation and bearing; depth gives range."""
+
+import math
+
+import numpy as np
+
+from headpose_ros.geometry.virtual_camera import look_at
+from headpose_ros.tracking import tuning
+from headpose_ros.tracking.angles import FACING
+from headpose_ros.tracking.colour.face_crop import FaceWindow, window_round
+from headpose_ros.tracking.colour.face_depth import face_depth
+from headpose_ros.tracking.colour.face_mesh import GENERIC_FACE, FaceFit, FaceMesh, fit_face
+from headpose_ros.tracking.colour.placed_image import PlacedImage
+from headpose_ros.tracking.filtering.estimate import (
+    Estimate,
+    about_point,
+    retract,
+    retract_in_body,
+    rotated,
+)
+from headpose_ros.tracking.filtering.measurement import Measurement
+from headpose_ros.tracking.observation import Observation
+from headpose_ros.tracking.shape.person import Person
+from headpose_ros.tracking.source import Prior, Source, made_by
+
+NAME = "mesh"
+MOST_AIMS = 2
+# Of an error along and about the line of sight's x, y and z. Roll is the easiest to see.
+_PER_RADIAN = np.array([tuning.LEVER_M, tuning.LEVER_M, 0.0, 1.0, 1.0, 0.5])
+
+
+class MeshSource(Source):
+    def __init__(self, mesh: FaceMesh, without_depth: bool) -> None:
+        """`without_depth` also follows a face where the depth shows nothing: the fallback."""
+        self._mesh, self._without_depth = mesh, without_depth
+        self._generic_m = np.load(GENERIC_FACE).astype(float)
+        self._middle_m = self._generic_m.mean(0)
+
+    def measure(self, seen: Observation, prior: Prior, person: Person) -> Measurement | None:
+        image, by_depth = seen.image, prior.measured
+        if not (image and _is_worth_a_look(seen.time_s, prior, person) and image.is_usable):
+            return None
+        if by_depth and image.is_frozen:
+            return None
+        expected = _expected(prior, person, seen.up)
+        found = self._find(image, expected, person.face.size)
+        if found is None:
+            return None
+        presence, fit = found
+
+        ray = fit.middle / math.hypot(*fit.middle.tolist())
+        by_size_m = person.face.size * float(fit.middle @ ray)
+        surface = face_depth(
+            seen.depth, image.pose.position + image.pose.rotation @ ray * by_size_m, seen.up
+        )
+        by_surface_m = (
+            surface.range_m + tuning.FACE_DEPTH_M - image.pose.position @ image.pose.rotation @ ray
+        )
+        is_head_sized = abs(by_surface_m / by_size_m - 1) < 3 * tuning.FACE_SIZE_SIGMA
+        has_depth = surface.is_there and is_head_sized
+        is_doubtful = prior.is_new or prior.evidence < tuning.CLUTTER_LOGIT
+        if has_depth and is_doubtful and surface.is_flat:
+            return None
+        if not has_depth and not (by_depth or (self._without_depth and not surface.is_whole)):
+            return None  # a picture, or someone else's face
+
+        range_m = by_surface_m if has_depth else by_size_m
+        range_sigma = tuning.FACE_SIZE_SIGMA / (3 if has_depth else 1)
+        estimate, bias = self._estimate(fit, ray, range_m, range_sigma, image)
+        if _across_sight_m(estimate.centre, (by_depth or expected).centre) > tuning.ONE_HEAD_M / 2:
+            return None
+        if prior.rate is not None:
+            estimate = _brought_up_to_date(estimate, prior.rate, image.age_s)
+        evidence = min(presence, tuning.MOST_FACE_LOGIT)
+        size = by_surface_m / float(fit.middle @ ray) if has_depth else None
+        return Measurement(NAME, estimate, evidence, bias, from_image=True, detail=size)
+
+    def learn(
+        self, seen: Observation, fused: Estimate, measurements: list[Measurement], person: Person
+    ) -> None:
+        if (own := made_by(NAME, measurements)) and own.detail:
+            person.face.learn_size(own.detail)
+
+    def _find(
+        self, image: PlacedImage, expected: Estimate, size: float
+    ) -> tuple[float, FaceFit] | None:
+        """Reads the window round the expected face, and another if the face lies off its centre."""
+        place = image.pose.inverse()
+        rotation = place.rotation @ expected.rotation
+        centre = place.position + place.rotation @ expected.centre
+        if not centre[2] > tuning.ONE_HEAD_M:
+            return None
+        window = window_round(size * self._generic_m @ rotation.T + centre, rotation[:, 2].copy())
+        for _ in range(MOST_AIMS):
+            face = self._mesh.read(image.pixels, image.camera.lens, window)
+            if not face.presence > tuning.HOPELESS_LOGIT:
+                return None
+            fit = fit_face(face.points, self._generic_m)
+            aimed, window = window, window_round(face.points, fit.rotation[:, 2].copy())
+            if _is_well_aimed(aimed, window):
+                break
+        return (face.presence, fit) if face.presence > tuning.DETECTED_LOGIT else None
+
+    def _estimate(
+        self, fit: FaceFit, ray: np.ndarray, range_m: float, range_sigma: float, image: PlacedImage
+    ) -> tuple[Estimate, np.ndarray]:
+        """The head's pose and the covariance of its bias, both in the depth's optical frame."""
+        aside_rad = math.acos(max(min(-ray @ fit.rotation[:, 0], 1.0), -1.0))
+        sigmas = tuning.FACE_TURN_RAD * (1 + (aside_rad / tuning.FACE_ASIDE_RAD) ** 4) * _PER_RADIAN
+        sigmas[2] = range_sigma * range_m
+        sight = look_at(ray, fit.rotation[:, 2].copy())
+        face = Estimate(np.array([0, 0, range_m]), sight.T @ fit.rotation, np.diag(sigmas**2))
+        centre, rotation, covariance = rotated(
+            about_point(face, -self._middle_m), image.pose.rotation @ sight
+        )
+        return Estimate(centre + image.pose.position, rotation, covariance), covariance
+
+
+def _is_worth_a_look(time_s: float, prior: Prior, person: Person) -> bool:
+    """In every frame where depth is unsure. Else only now and then, to learn the face."""
+    by_depth = prior.measured
+    if by_depth is None or prior.evidence < tuning.CLUTTER_LOGIT:
+        return True
+    sigma_rad = math.sqrt(by_depth.turn_variance)
+    facing = -by_depth.centre @ by_depth.rotation[:, 0] / math.hypot(*by_depth.centre.tolist())
+    if math.acos(max(min(facing, 1.0), -1.0)) > math.pi / 2 + 2 * sigma_rad:
+        return False
+    if sigma_rad < tuning.FACE_TURN_RAD and time_s < person.face.due_s:
+        return False
+    person.face.due_s = time_s + tuning.LOOK_AT_FACE_EVERY_S
+    return True
+
+
+def _expected(prior: Prior, person: Person, up: np.ndarray) -> Estimate:
+    """Where the mesh should find the head. One whose heading is unknown may face the camera."""
+    known = prior.measured if prior.is_new and prior.measured else prior.predicted
+    if known.turn_variance > tuning.USUAL_TURN_RAD**2:
+        centre = (prior.measured or known).centre
+        is_rolled = prior.is_new and not prior.measured  # as the face's finder has seen it
+        view = look_at(centre, known.rotation[:, 2].copy() if is_rolled else up)
+        return Estimate(centre, view @ FACING, known.covariance)
+    return retract_in_body(known, person.offset_of(NAME), 1.0)
+
+
+def _is_well_aimed(window: FaceWindow, better: FaceWindow) -> bool:
+    turn = window.rotation.T @ better.rotation
+    shift, roll = math.hypot(turn[0, 2], turn[1, 2]) / window.width, abs(turn[0, 1])
+    return max(2 * shift, roll, abs(better.width / window.width - 1)) < tuning.FACE_AIM_ERROR
+
+
+def _across_sight_m(point: np.ndarray, other: np.ndarray) -> float:
+    along = other * (point @ other) / (other @ other)
+    return math.dist(point.tolist(), along.tolist())
+
+
+def _brought_up_to_date(estimate: Estimate, rate: np.ndarray, age_s: float | None) -> Estimate:
+    """Moved on by the image's age. An image with no stamp may be a frame older than its depth."""
+    doubt = rate * (tuning.IMAGE_DELAY_S if age_s is None else age_s / 2)
+    return retract(estimate, rate * (age_s or 0.0), estimate.covariance + np.outer(doubt, doubt))

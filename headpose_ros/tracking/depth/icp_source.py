@@ -1,0 +1,97 @@
+"""ICP as a measurement source: the depth against the person's own surface."""
+
+import numpy as np
+
+from headpose_ros.tracking import tuning
+from headpose_ros.tracking.depth import icp
+from headpose_ros.tracking.filtering.estimate import UNINFORMATIVE, Estimate, retract_in_body
+from headpose_ros.tracking.filtering.gating import mahalanobis_squared
+from headpose_ros.tracking.filtering.measurement import Measurement
+from headpose_ros.tracking.observation import Observation
+from headpose_ros.tracking.shape.person import Person
+from headpose_ros.tracking.shape.personal_shape import PersonalShape
+from headpose_ros.tracking.shape.surface import VARIANCE
+from headpose_ros.tracking.source import Prior, Source, made_by
+
+NAME = "icp"
+
+
+class IcpSource(Source):
+    """A surface that was learned on a wrong pose confirms that pose. So this measures motion, and
+    carries the uncertainty of the surface's own pose as its bias."""
+
+    def __init__(self, alone: bool) -> None:
+        """`alone` uses the other sources only to start from."""
+        self._alone = alone
+
+    def measure(self, seen: Observation, prior: Prior, person: Person) -> Measurement | None:
+        shape, measured = person.shape, prior.measured
+        is_worthwhile = prior.evidence > tuning.DETECTED_LOGIT and seen.time_s >= person.icp_due_s
+        if not (measured and is_worthwhile):
+            return None
+        crop = seen.crop_holding(measured.centre)
+        if self._alone:
+            measured = measured._replace(covariance=UNINFORMATIVE)
+
+        def align(start: Estimate, believed: Estimate) -> icp.Alignment:
+            return icp.align(shape.surface, crop, start, believed, shape.noise_m)
+
+        if prior.is_new:
+            alignment = align(measured, measured)
+        elif _agree(prior.measured or measured, prior.predicted):
+            alignment = align(prior.predicted, measured)
+        else:  # The head has jumped or the others are misled, by a hand say. The depth decides.
+            steady = prior.predicted._replace(covariance=_ONE_FRAME_OF_MOTION)
+            alignment = max(align(measured, measured), align(steady, steady), key=_fitness)
+        if alignment.support < tuning.LEAST_SUPPORT:
+            return None
+        bias = shape.anchor_covariance(alignment.posterior.rotation)
+        gain = (prior.measured or measured).turn_variance / alignment.posterior.turn_variance
+        return Measurement(
+            NAME,
+            alignment.likelihood,
+            bias=bias,
+            is_of_learned_shape=True,
+            detail=(alignment, gain),
+        )
+
+    def learn(
+        self, seen: Observation, fused: Estimate, measurements: list[Measurement], person: Person
+    ) -> None:
+        if not (own := made_by(NAME, measurements)):
+            return
+        alignment, gain = own.detail
+        if not self._alone and gain < tuning.LEAST_ICP_GAIN and fused.centre[2] > tuning.DISTANT_M:
+            person.icp_due_s = seen.time_s + tuning.NEW_VIEW_S
+            return
+        if person.check_is_due(alignment.noise_m, seen.time_s):
+            person.note_check(misfit(seen, fused, person.shape), alignment.noise_m, seen.time_s)
+        person.learn(alignment, [each for each in measurements if each is not own], seen.time_s)
+
+
+def misfit(seen: Observation, head: Estimate, shape: PersonalShape) -> float:
+    """How far the depth lies from this shape, over how far it lies from the generic head.
+
+    Someone else's shape fits worse than the generic one. Where noise hides both, this is 1.
+    """
+    crop, generic = seen.crop_holding(head.centre), shape.basis.generic
+    own = np.vstack([shape.surface[:VARIANCE], generic[VARIANCE:]])
+    head = head._replace(covariance=_ONE_FRAME_OF_MOTION)
+    own_m, generic_m = (
+        icp.align(surface, crop, pose, pose, shape.noise_m).noise_m
+        for surface, pose in ((own, head), (generic, retract_in_body(head, shape.anchor, 1.0)))
+    )
+    return own_m / generic_m
+
+
+_ONE_FRAME_OF_MOTION = np.diag([tuning.LEVER_M] * 3 + [1.0] * 3) ** 2 * tuning.FRAME_TURN_RAD**2
+_EXACT = np.zeros((6, 6))
+
+
+def _agree(measured: Estimate, predicted: Estimate) -> bool:
+    exactly = Estimate(predicted.centre, predicted.rotation, _EXACT)
+    return mahalanobis_squared(measured, exactly) < tuning.GATE_CHI2
+
+
+def _fitness(alignment: icp.Alignment) -> float:
+    return alignment.support / alignment.noise_m

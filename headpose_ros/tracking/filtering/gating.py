@@ -1,0 +1,49 @@
+"""Gate: a measurement that contradicts a surer one, or the laws of necks, is believed less."""
+
+import math
+
+import numpy as np
+
+from headpose_ros.compiled import compiled
+from headpose_ros.geometry.small_matrices import inverse, plus, quadratic_form
+from headpose_ros.tracking import tuning
+from headpose_ros.tracking.filtering.estimate import Estimate, step_between
+from headpose_ros.tracking.filtering.measurement import Measurement
+
+
+def gate(measurements: list[Measurement]) -> list[Measurement]:
+    """The surest first. Each other one is widened if it lies outside that one's gate."""
+    if len(measurements) == 1:
+        return measurements
+    surest, *others = sorted(measurements, key=lambda each: each.estimate.turn_variance)
+    return [surest, *(m._replace(estimate=_widened(m.estimate, surest.estimate)) for m in others)]
+
+
+@compiled
+def mahalanobis_squared(one: Estimate, other: Estimate) -> float:
+    """νᵀ S⁻¹ ν, for the innovation ν between the two and the sum S of their covariances."""
+    information = inverse(plus(one.covariance, other.covariance, 1.0))
+    return quadratic_form(information, step_between(one, other))
+
+
+@compiled
+def _widened(estimate: Estimate, surest: Estimate) -> Estimate:
+    """P + (1 − gate / d²) ν νᵀ, which sets in gradually, so that no pose jumps at the gate."""
+    excess = max(1 - tuning.GATE_CHI2 / mahalanobis_squared(estimate, surest), 0.0)
+    innovation, covariance = step_between(estimate, surest), estimate.covariance.copy()
+    for i in range(6):
+        for j in range(6):
+            covariance[i, j] += excess * innovation[i] * innovation[j]
+    return Estimate(estimate.centre, estimate.rotation, covariance)
+
+
+def impossible_turn(predicted: Estimate, measured: Estimate, elapsed_s: float) -> np.ndarray | None:
+    """The innovation, if it is more than a neck does: hair can make one profile read as the other.
+
+    A measurement that is sure of itself is believed all the same, as after a cut in a recording.
+    """
+    if measured.turn_variance < tuning.SURE_TURN_RAD**2:
+        return None
+    innovation = step_between(predicted, measured)
+    most_rad = tuning.MISREAD_TURN_RAD + tuning.FASTEST_TURN_RAD_S * elapsed_s
+    return innovation if math.hypot(*innovation[3:].tolist()) > most_rad else None

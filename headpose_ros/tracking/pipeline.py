@@ -1,0 +1,80 @@
+"""Loads the models, and puts together the sources that the settings ask for."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from headpose_ros.settings.tracker import TrackerSettings
+from headpose_ros.tracking import model_folder
+from headpose_ros.tracking.colour.face_finder import FaceFinder
+from headpose_ros.tracking.colour.face_mesh import FaceMesh
+from headpose_ros.tracking.colour.landmark_source import LandmarkSource
+from headpose_ros.tracking.colour.mesh_source import MeshSource
+from headpose_ros.tracking.colour.model_files import FACE_MESH
+from headpose_ros.tracking.depth import pnp
+from headpose_ros.tracking.depth.detector import Detector
+from headpose_ros.tracking.depth.icp_source import IcpSource
+from headpose_ros.tracking.depth.network_source import NetworkSource
+from headpose_ros.tracking.depth.regression import PoseRegressor
+from headpose_ros.tracking.filtering.fusion import Fused, fuse
+from headpose_ros.tracking.filtering.measurement import Measurement
+from headpose_ros.tracking.shape.head_model import HeadModel
+from headpose_ros.tracking.shape.surface import ShapeBasis
+from headpose_ros.tracking.source import Source
+from headpose_ros.tracking.tracks.search import Search
+from headpose_ros.tracking.warm_up import warm_up
+
+_KEYPOINT_FITS = {"fusion": pnp.fused_with_votes, "pnp": pnp.votes_alone}
+
+
+class Pipeline(NamedTuple):
+    sources: list[Source]  # in the order in which they are asked
+    fuse: Callable[[list[Measurement]], Fused]
+    search: Search
+    basis: ShapeBasis
+    uses_image: bool
+    color_notice: str  # why colour, though asked for, cannot be used
+
+
+def pipeline_settings(settings: TrackerSettings) -> tuple:
+    """Those that `load_pipeline` reads."""
+    names = ("method", "model_folder", "color", "fallback", "fallback_model")
+    return tuple(map(settings.value, names))
+
+
+def load_pipeline(settings: TrackerSettings) -> Pipeline:
+    path, method = model_folder.open_model_folder(settings.model_folder), settings.method
+    model = HeadModel.load(path / model_folder.HEAD_MODEL)
+    detector = Detector(path / model_folder.DETECTOR)
+    regressor = PoseRegressor(path / model_folder.POSE_NETWORK)
+    finder = FaceFinder(settings.fallback_model) if settings.fallback else None
+    mesh, notice = _face_mesh() if settings.color else (None, "")
+    basis = ShapeBasis(model)
+    try:
+        warm_up(detector, regressor, basis, mesh)
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        raise ValueError(f"{path} holds networks that headpose cannot run: {error}") from error
+
+    sources: list[Source] = [
+        NetworkSource(regressor, model.keypoints_m, _KEYPOINT_FITS.get(method))
+    ]
+    if mesh:
+        sources.append(MeshSource(mesh, without_depth=settings.fallback))
+    elif finder:
+        sources.append(LandmarkSource(finder))
+    if method in ("fusion", "icp"):
+        sources.append(IcpSource(alone=method == "icp"))
+    search = Search(detector, finder, model.landmarks_m)
+    combine = _icp_alone if method == "icp" else fuse
+    return Pipeline(sources, combine, search, basis, bool(mesh or finder), notice)
+
+
+def _face_mesh() -> tuple[FaceMesh | None, str]:
+    try:
+        return FaceMesh(FACE_MESH.path), ""
+    except ValueError as error:
+        return None, f"colour is not used, since {error}"
+
+
+def _icp_alone(measurements: list[Measurement]) -> Fused:
+    """The other sources stand in only where ICP finds no surface."""
+    return fuse([each for each in measurements if each.source == "icp"] or measurements)

@@ -1,0 +1,66 @@
+"""All that is known of one person. It is kept in memory only, and goes with their track."""
+
+import math
+
+import numpy as np
+
+from headpose_ros.tracking import tuning
+from headpose_ros.tracking.colour.personal_face import PersonalFace
+from headpose_ros.tracking.depth.icp import Alignment
+from headpose_ros.tracking.filtering.estimate import retract_in_body
+from headpose_ros.tracking.filtering.measurement import Measurement
+from headpose_ros.tracking.shape.offset import Offset, ViewCounter
+from headpose_ros.tracking.shape.personal_shape import PersonalShape
+from headpose_ros.tracking.shape.surface import ShapeBasis
+
+
+class Person:
+    def __init__(self, basis: ShapeBasis) -> None:
+        self.shape, self.face = PersonalShape(basis), PersonalFace(basis.model.landmarks_m)
+        self.icp_due_s = -math.inf
+        self.is_mistaken = False  # the shape is someone else's, or was learned on a wrong pose
+        self._offsets: dict[str, Offset] = {}
+        self._views = ViewCounter()
+        self._checked_s, self._failed_checks = -math.inf, 0
+
+    def offset_of(self, source: str) -> np.ndarray:
+        """Until it is learned, a source is taken to give the true head frame."""
+        return self._offsets[source].step if source in self._offsets else self.shape.anchor
+
+    def without_offset(self, measurement: Measurement) -> Measurement:
+        """The pose of the learned surface, by this measurement."""
+        if measurement.is_of_learned_shape:
+            return measurement
+        offset = self.offset_of(measurement.source)
+        return measurement._replace(estimate=retract_in_body(measurement.estimate, offset, -1.0))
+
+    def learn(self, alignment: Alignment, others: list[Measurement], time_s: float) -> None:
+        """From a frame in which ICP has found the surface, beside other sources' measurements."""
+        pose, self.shape.noise_m = alignment.posterior, alignment.noise_m
+        for measurement in others:
+            if measurement.source not in self._offsets:
+                self._offsets[measurement.source] = Offset(self.shape.anchor)
+            offset = self._offsets[measurement.source]
+            if offset.views.takes(pose.rotation, time_s):
+                offset.learn(measurement, pose)
+        if self._views.takes(pose.rotation, time_s):
+            information = [1 / offset.variance for offset in self._offsets.values()]
+            steps = [offset.step for offset in self._offsets.values()]
+            variance = 1 / np.sum(information, 0)
+            anchor = variance * np.multiply(information, steps).sum(0)
+            self.shape.learn(alignment, anchor, variance)
+            self.is_mistaken |= math.hypot(*anchor[3:].tolist()) > tuning.ASTRAY_RAD
+
+    def check_is_due(self, noise_m: float, time_s: float) -> bool:
+        """Learning would soon hide a change of person, so a rise in noise is checked at once."""
+        is_late = time_s - self._checked_s > tuning.CHECK_EVERY_S
+        return self.shape.is_settled and (is_late or self._is_sudden_rise(noise_m))
+
+    def note_check(self, misfit: float, noise_m: float, time_s: float) -> None:
+        self._checked_s = time_s
+        self._failed_checks = self._failed_checks + 1 if misfit > tuning.OTHERS_MISFIT else 0
+        has_changed = self._is_sudden_rise(noise_m) and misfit > 1 / tuning.OTHERS_MISFIT
+        self.is_mistaken |= has_changed or self._failed_checks > 1
+
+    def _is_sudden_rise(self, noise_m: float) -> bool:
+        return noise_m**2 > tuning.OUTLIER_CHI2 * self.shape.noise_m**2

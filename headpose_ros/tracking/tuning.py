@@ -1,0 +1,101 @@
+"""Every tuned value of the tracker, by stage. Each ends with where it came from:
+
+sim    chosen on the simulated tuning identities (the accuracy suite with `--first 100`)
+real   chosen with the real recordings in view as well
+body   from the size and speed of people
+stat   a quantile or a ratio of a distribution
+cost   from the time budget
+"""
+
+# Search
+SEARCH_EVERY_S = 0.16  # cost
+SEARCH_IMAGE_EVERY_S = 1.0  # by YuNet, while someone is tracked already; cost
+LEAST_PROPOSAL_SCORE = 0.2  # of the detector, from 0 to 1; sim
+DETECTOR_WEIGHT = 2.5  # on its logit, which its focal loss keeps small; sim
+ON_A_BODY_LOGIT = 5.0  # against a head below another, which is likelier a hand or a knee; sim
+
+# Network
+AIM_LATTICE_M = 0.008  # well within the errors of aim that it was trained on; sim
+WELL_AIMED_M = 0.03  # further from the crop's centre, a head is cropped again; sim
+HOPELESS_LOGIT = -4.0  # a crop that reads lower gets no second look; sim
+MEAN_ERROR_TO_SIGMA = 1.35  # between a normal distribution's 1.25 and a Laplace one's 1.41; stat
+HEAVY_TAIL_RAD = 0.2  # a sigma of this size has its variance doubled; sim
+USUAL_TURN_RAD = 0.144  # the sigma of an orientation that says nothing for or against a head; sim
+DOUBT_WEIGHT = 1.0  # logits for each factor e in that orientation's variance; sim
+VOTE_WEIGHT = 0.04  # the fourteen keypoints err together, like one; sim
+
+# ICP
+DEPTH_EDGE_M = 0.02  # neighbouring readings further apart are an edge; sim
+LEAST_FACING = 0.28  # the cosine of the steepest view that counts; sim
+OUTLIER_CHI2 = 6.0  # the squared sigmas at which a reading starts to count less; sim
+INDEPENDENT_NOISE_M = 0.00022  # over the noise, the share of points whose errors are new; sim
+FEATURELESS_NOISE_M = 0.0046  # sim
+CONVERGED_RAD = 0.0015  # cost
+LEAST_SUPPORT = 100.0  # points; with fewer, ICP only harms; sim
+LEAST_ICP_GAIN = 1.18  # in information; with less, ICP is mostly skipped on a distant head; cost
+DISTANT_M = 1.4  # nearer, even a weak fit pays, through the shape that it learns; sim
+FRAME_TURN_RAD = 0.05  # the sigma of a head's turn between two frames; body
+
+# Colour
+FACE_MARGIN = 1.35  # the window's width over the face's; real
+FACE_AIM_ERROR = 0.2  # as a share of the window; with more, a face is cropped again; real
+FACE_TURN_RAD = 0.05  # the sigma of the mesh's yaw and pitch, and of their bias; real
+FACE_ASIDE_RAD = 0.95  # turned so far from the camera, those are doubled; real
+FACE_SIZE_SIGMA = 0.08  # between people, with the mesh's own error; body
+FACE_DEPTH_M = 0.015  # from the surface to the mean of the mesh's points; body
+LEAST_RELIEF_M = 0.012  # by which a face stands out, and a picture does not; real
+LEAST_DEPTH_SHARE = 0.4  # of a face, to give its range; sim
+WHOLE_DEPTH_SHARE = 0.85  # sim
+MOST_FACE_LOGIT = 14.0  # the evidence of a clear face, enough to confirm a head; real
+IMAGE_DELAY_S = 0.04  # the sigma of the age of an image with no stamp: about one frame
+LOOK_AT_FACE_EVERY_S = 0.19  # where depth is good; cost
+LANDMARK_SIGMA_M = 0.002  # of YuNet's landmarks; sim
+LANDMARK_BIAS_RAD = 0.13  # of the pose from them; sim
+LANDMARK_RANGE_STEP = 0.012  # the sigma of a face's approach in one frame, over its range; sim
+
+# Gate
+GATE_CHI2 = 14.0  # 97% of a chi-squared with six degrees of freedom; stat
+FASTEST_TURN_RAD_S = 12.0  # body
+MISREAD_TURN_RAD = 0.6  # beyond that speed; sim
+SURE_TURN_RAD = 0.046  # a measurement with a smaller sigma is never doubted; sim
+DOUBT_LASTS_S = 0.5  # sim
+AMBIGUITY_FADES_S = 1.0  # sim
+
+# Filter
+AT_REST_NOISE = 0.0015  # process noise in rad/√s; sim
+SMOOTH_NOISE = 0.65  # in rad/s/√s; sim
+ABRUPT_NOISE = 6.0  # in rad/s/√s; sim
+MODE_SWITCH_HZ = 0.15  # from one model to each other; sim
+WHITE_SHARE = 0.56  # of a measurement's variance, that is new in each frame; sim
+LEVER_M = 0.15  # a head shifts this far for each radian that it turns; body
+FIRST_RATE_RAD_S = 2.5  # the sigma of a new head's rate; body
+MOTION_HOLDS_S = 0.15  # for so long a head goes on as it was going; body
+
+# Learn
+NEW_VIEW_RAD = 0.035  # sim
+NEW_VIEW_S = 0.3  # sim
+VIEWS_A_FIT = 4  # of the shape's modes; cost
+REMEMBERED_VIEWS = 40  # sim
+SURFACE_SIGMA_M = 0.001  # by which real faces differ from simulated ones; real
+HAIR_LIFT_SIGMAS = 1.5  # sim
+SHAPE_FIT_WEIGHT = 0.75  # of a point in that fit, over its weight in ICP; sim
+COMMON_SHARE = 0.8  # of a source's variance, that is the same in all views of one person; sim
+ASTRAY_RAD = 0.2  # a surface this far from the other sources was learned on a wrong pose; sim
+OTHERS_MISFIT = 1.1  # a surface that fits so much worse than the generic one is another's; sim
+CHECK_EVERY_S = 0.5  # for that; cost
+
+# Score and association
+DETECTED_LOGIT = 0.0  # a frame with less evidence gives no pose; even odds
+CLUTTER_LOGIT = 5.5  # the evidence that the likeliest things other than heads give; sim
+KEEP_LOGIT = 1.0
+CONFIRM_SCORE = 4.0  # sim
+EVIDENCE_LASTS_S = 0.3  # errors are alike for about ten frames; real
+ONE_HEAD_M = 0.14  # no two centres are nearer each other; body
+WALKING_M_S = 1.5  # body
+FARTHEST_RETURN_M = 1.0  # from where a person was lost; body
+CLEARLY_NEARER_M = 0.15  # than the primary head, to take its place; body
+SITTING_DOWN_S = 3.0  # someone from elsewhere who stays less long has only leant in; body
+
+# Report
+LEVEL_SIGMA_RAD = 0.03  # of a true head frame, about where the face suggests; sim
+RANGE_BIAS_M = 0.005  # of a sensor at 1 m; sim

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
-from depth_encoders import compressed_depth, png, rvl
+from depth_encoders import compressed_depth, png, rvl, zstd_transport
 from rosbags import rosbag1, rosbag2
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin
 
@@ -127,6 +127,7 @@ ENCODINGS = {
     "png": _compressed("/compressed", lambda depth: ("16UC1; png compressed ", png(depth))),
     "depth-png": _compressed("/compressedDepth", lambda depth: compressed_depth(depth, png)),
     "depth-rvl": _compressed("/compressedDepth", lambda depth: compressed_depth(depth, rvl)),
+    "zstd": _compressed("/zstd", zstd_transport),
 }
 
 

@@ -1,5 +1,6 @@
 """Depth encoded as ROS's image transports do it, written apart from the decoders under test."""
 
+import gzip
 import struct
 from itertools import groupby
 
@@ -41,6 +42,12 @@ def compressed_depth(image, codec):
             image = np.where((image > 0) & (image < 10), inverse, 0).astype(np.uint16)
     header = struct.pack("<iff", 0, INVERSE_SCALE, INVERSE_OFFSET)
     return f"{encoding}; compressedDepth {codec.__name__}", header + codec(image)
+
+
+def zstd_transport(pixels, encoding="16UC1", compress=gzip.compress):
+    """The format and the data of a message of the zstd transport. Jazzy's holds gzip."""
+    header = struct.pack("<IIBII", *pixels.shape[:2], 0, pixels[0].nbytes, len(encoding))
+    return "zstd", header + encoding.encode() + compress(pixels.tobytes())
 
 
 def biwi_runs(image):

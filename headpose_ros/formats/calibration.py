@@ -13,7 +13,8 @@ REGION_FIELDS = ("x_offset", "y_offset", "width", "height")
 # The RealSense SDK writes its own names for what the ROS driver calls plumb_bob.
 _PINHOLE_MODELS = ("plumb_bob", "rational_polynomial", "brown conrady", "none", "")
 _WIDEST_VIEW_DEG, _NARROWEST_VIEW_DEG = 169.0, 20.0  # across; depth cameras have 40° to 130°
-_MOST_OFF_CENTRE = 0.12  # of the image's side; makers keep the principal point within about 0.05
+# The principal point, in sides of the image. Makers keep it within about 0.05; crops move it.
+_MOST_OFF_CENTRE, _MOST_OFF_CENTRE_ONE_WAY = 0.12, 0.3
 _Pinhole = tuple[float, float, float, float]  # fx, fy, cx, cy
 
 
@@ -150,7 +151,7 @@ def _doubt(name: str, pinhole: _Pinhole, width: int, height: int) -> Doubt | Non
         cause, is_certain = f"they must be in pixels, which fx = {fx:g} cannot be", True
     elif min(off_centre) > _MOST_OFF_CENTRE and math.isclose(across, down, rel_tol=0.1):
         cause, is_certain = f"they are for one of about {2 * cx:.0f}x{2 * cy:.0f}", True
-    elif max(off_centre) > _MOST_OFF_CENTRE:
+    elif min(off_centre) > _MOST_OFF_CENTRE or max(off_centre) > _MOST_OFF_CENTRE_ONE_WAY:
         cause, is_certain = "the principal point is far from the centre, as only a crop's is", False
     elif view_deg < _NARROWEST_VIEW_DEG:
         cause, is_certain = f"they make the view only {view_deg:.0f}° wide", False

@@ -1,5 +1,7 @@
+import json
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from headpose_ros import Camera
@@ -127,3 +129,81 @@ def test_intrinsics_on_the_command_line():
         parse_intrinsics("600,610")
     doubt = parse_intrinsics("0.96,1.28,0.5,0.5").fit(640, 480).doubt
     assert doubt.is_certain and "must be in pixels" in doubt.words
+
+
+P = [387, 0, 318, 0, 0, 388, 242, 0, 0, 0, 1, 0]
+RECTIFIED = Camera(387, 388, 318, 242, 640, 480)
+
+
+@pytest.mark.parametrize("model", ["plumb_bob", "equidistant"])
+def test_a_rectified_image_takes_p_and_no_distortion(model):
+    fit = Calibration.of_info(info(p=P, distortion_model=model)).fit(640, 480, rectified=True)
+    assert fit.camera == RECTIFIED and fit.choice.startswith("P with no distortion")
+    assert Calibration.of_info(info(p=P)).fit(640, 480).choice.startswith("K with its distortion")
+
+
+@pytest.mark.parametrize("k", [[0] * 9, [1, 0, 0, 0, 1, 0, 0, 0, 1]])
+def test_p_stands_in_for_a_k_that_is_not_filled_in(k):
+    assert camera_from_info(info(k=k, p=P), 640, 480) == RECTIFIED
+
+
+def test_a_file_is_read_as_the_message_is(tmp_path):
+    path = tmp_path / "camera.yaml"
+    path.write_text(CALIBRATION_FILE + f"projection_matrix: {{data: {P}}}")
+    assert read_calibration(path).camera(640, 480, rectified=True) == RECTIFIED
+    path.write_text(CALIBRATION_FILE + "fisheye_model: 1")
+    with pytest.raises(ValueError, match=r"'fisheye' .* not supported"):
+        read_calibration(path).camera(640, 480)
+
+
+@pytest.mark.parametrize(
+    ("pinhole", "is_certain"),
+    [
+        ((277, 277, 160, 120), True),
+        ((3690, 3690, 1917, 1437), True),
+        ((0.96, 1.28, 0.5, 0.5), True),
+        ((3690, 3690, 319.5, 239.5), False),
+        ((615, 615, 50, 239.5), False),
+        ((615, 615, 330, 130), None),
+        ((185, 185, 319.5, 239.5), None),
+    ],
+)
+def test_implausible_intrinsics_are_doubted(pinhole, is_certain):
+    doubt = Calibration(*pinhole).fit(640, 480).doubt
+    assert (doubt and doubt.is_certain) is is_certain
+
+
+def test_a_stated_region_may_lie_anywhere():
+    assert Calibration.of_info(info((320, 240, 320, 240))).fit(320, 240).doubt is None
+
+
+COLUMNS = [600.0, 0, 0, 0, 610, 0, 320, 240, 1]
+OPEN3D = json.dumps({"height": 480, "intrinsic_matrix": COLUMNS, "width": 640}, indent="\t")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        OPEN3D,
+        f'{{"extrinsic": [], "intrinsic": {OPEN3D}}}',
+        "600 0 320\n0 610 240\n0 0 1\n",
+        "# K\n6.0e+02,0,3.2e+02\n0,6.1e+02,2.4e+02\n0,0,1",
+        "[[600.   0. 320.]\n [  0. 610. 240.]\n [  0.   0.   1.]]",
+        "600 0 320 0\n0 610 240 0\n0 0 1 0\n0 0 0 1\n",
+    ],
+)
+def test_open3ds_json_and_plain_matrices(tmp_path, text):
+    (tmp_path / "K").write_text(text)
+    assert read_calibration(tmp_path / "K").camera(640, 480) == Camera(600, 610, 320, 240, 640, 480)
+
+
+def test_a_matrix_saved_by_numpy(tmp_path):
+    np.save(tmp_path / "K.npy", RECTIFIED.matrix)
+    assert read_calibration(tmp_path / "K.npy").camera(640, 480) == RECTIFIED
+
+
+@pytest.mark.parametrize("text", ["600,5 0 320\n0 610 240\n0 0 1", "600 0 0\n0 610 0\n320 240 1"])
+def test_a_matrix_that_could_be_misread_is_refused(tmp_path, text):
+    (tmp_path / "K.txt").write_text(text)
+    with pytest.raises(ValueError, match=r"3x3 matrix|row by row"):
+        read_calibration(tmp_path / "K.txt")

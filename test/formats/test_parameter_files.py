@@ -5,7 +5,7 @@ import pytest
 from depth_encoders import damaged
 
 from headpose_ros import Settings
-from headpose_ros.formats.parameters import read_parameters, read_settings
+from headpose_ros.formats.parameters import parse_assignment, read_parameters, read_settings
 
 SHIPPED = Path(__file__).parents[2] / "config/headpose.yaml"
 TYPED = """# 20° down
@@ -80,3 +80,20 @@ def test_damage_gives_settings_or_a_value_error(tmp_path):
         with suppress(ValueError):
             read += isinstance(read_settings(tmp_path / "a.yaml"), Settings)
     assert 0 < read < 300
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("max_heads=8", {"max_heads": 8}),
+        ("depth_scale:=1e-4", {"depth_scale": 1e-4}),
+        ("mirrored = True", {"mirrored": True}),
+        ("rectified=True", {"rectified": "true"}),
+        ("watch_box=[-1, -1, 0, 1, 1, 2.5]", {"watch_box": (-1, -1, 0, 1, 1, 2.5)}),
+        ("watch_box=-1,-1,0,1,1,2.5", {"watch_box": (-1, -1, 0, 1, 1, 2.5)}),
+        ("watch_box=", {}),
+        ("intrinsics=615,615,320,240", {"intrinsics": "615,615,320,240"}),
+    ],
+)
+def test_a_setting_as_it_is_typed_on_the_command_line(text, expected):
+    assert Settings().changed(dict([parse_assignment(text)])) == Settings(**expected)

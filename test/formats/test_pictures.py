@@ -1,9 +1,13 @@
+from contextlib import suppress
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
+from depth_encoders import damaged, zstd_transport
 
 from headpose_ros.formats.picture import picture_of
+from headpose_ros.formats.raw_image import zstd
 
 BGRA = np.random.default_rng(0).integers(0, 256, (4, 6, 4), np.uint8)
 ORDERS = {"bgr8": [0, 1, 2], "rgb8": [2, 1, 0], "bgra8": [0, 1, 2, 3], "rgba8": [2, 1, 0, 3]}
@@ -26,3 +30,44 @@ def test_every_encoding_gives_bgr_or_grey(encoding, padding):
 def test_a_malformed_image_is_refused(fault):
     with pytest.raises(ValueError, match="image"):
         picture_of(message("rgb8", **fault)).decode()
+
+
+@pytest.mark.parametrize("encoding", ORDERS)
+def test_raw_colour_is_not_copied(encoding):
+    image = message(encoding)
+    assert np.shares_memory(picture_of(image).decode(), np.frombuffer(image.data, np.uint8))
+
+
+def test_16_bit_infrared_is_stretched_past_its_glints():
+    pixels = np.tile(np.linspace(0, 1000, 256).astype("u2"), (256, 1))
+    pixels[0, 0] = 65535
+    image = message("mono16", width=256, height=256, step=512, data=pixels.tobytes())
+    assert picture_of(image).decode()[9, [0, 124, 255]] == pytest.approx([0, 128, 255], abs=2)
+
+
+def compressed():
+    smooth = cv2.resize(BGRA[..., :3], (96, 64), interpolation=cv2.INTER_CUBIC)
+    for suffix in (".png", ".jpg"):
+        yield (
+            smooth,
+            f"rgb8; {suffix[1:]} compressed bgr8",
+            cv2.imencode(suffix, smooth)[1].tobytes(),
+        )
+    yield smooth, *zstd_transport(smooth[..., ::-1], "rgb8")
+    yield smooth, *zstd_transport(smooth, "bgr8", zstd.compress)
+
+
+@pytest.mark.parametrize("case", compressed(), ids=["png", "jpeg", "gzip", "zstd"])
+def test_compressed_images_tell_their_size_undecoded_and_survive_damage(case):
+    pixels, format_, data = case
+    width, height, decode = picture_of(SimpleNamespace(format=format_, data=data))
+    assert (width, height) == (96, 64) and np.abs(decode().astype(int) - pixels).mean() < 4
+    for copy in damaged(data, seed=0, count=200):
+        with suppress(ValueError):
+            assert picture_of(SimpleNamespace(format=format_, data=copy)).decode().dtype == np.uint8
+
+
+def test_a_jpeg_that_is_too_large_is_refused_undecoded():
+    data = cv2.imencode(".jpg", np.zeros((8, 5000), np.uint8))[1].tobytes()
+    with pytest.raises(ValueError, match="5000x8"):
+        picture_of(SimpleNamespace(format="jpeg", data=data))

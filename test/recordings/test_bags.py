@@ -169,6 +169,31 @@ def test_a_viewer_bag_with_its_own_depth_unit_and_longer_images(bag):
     np.testing.assert_allclose(frame.depth, FRAMES[0].depth * 0.0001, rtol=1e-6)
 
 
+def test_an_orbbec_viewer_bag_is_named(bag):
+    with pytest.raises(ValueError, match="OrbbecViewer"):
+        read_recording(save_ros1(bag, WITHOUT_TF, tail=bytes(32)))
+
+
+def test_rectified_depth_is_known_by_its_topics_name(bag):
+    save_ros2(bag, renamed(MESSAGES, image="/depth/image_rect"))
+    frame = next(read_recording(bag))
+    assert (
+        frame.camera == replace(CAMERA, distortion=()) and "rectified" in frame.calibration_choice
+    )
+    assert next(read_recording(bag, rectified=False)).camera == CAMERA
+
+
+def test_a_bag_that_starts_again_takes_the_transforms_of_its_second_round(bag):
+    frames = make_frames(30)
+    moved = [replace(frame, camera_pose=swinging(-1)) for frame in frames]
+    found = read_recording(save_ros2(bag, messages_of(frames + moved)), fixed_frame="world")
+    assert_same(found, frames + moved, with_poses=True)
+
+
+def test_a_span_is_read_alone(bag):
+    assert_same(read_recording(save_ros2(bag, MESSAGES), start_s=0.09, end_s=0.21), FRAMES[3:7])
+
+
 def test_late_transforms_are_waited_for_and_interpolated(bag):
     messages = []
     for index, frame in enumerate([*FRAMES, None, None, None, None]):

@@ -79,3 +79,32 @@ def test_a_cycle_ends_in_a_message():
     add(tree, "b", "a", turned(0))
     with pytest.raises(ValueError, match="does not connect 'a' to fixed_frame 'world'"):
         tree.lookup("world", "a", 0)
+
+
+def test_one_late_transform_keeps_the_history():
+    tree = TransformTree()
+    for second in (10, 11, 13, 14, 12, 0, 15):
+        add(tree, "world", "eye", turned(0, x=second), second * SECOND)
+    for tenths in range(100, 151, 5):
+        found = tree.lookup("world", "eye", tenths * SECOND // 10)
+        assert found.position[0] == pytest.approx(tenths / 10)
+
+
+@pytest.mark.parametrize(("visit_s", "most_kept"), [(1, 12), (0, 500)])
+def test_the_heads_of_past_visitors_are_forgotten(visit_s, most_kept):
+    tree = TransformTree()
+    add(tree, "base", "eye", turned(0, x=1))
+    for visitor in range(700):
+        add(tree, "world", "base", turned(0), visitor * visit_s * SECOND + visitor)
+        add(tree, "world", f"head_{visitor}", turned(0), visitor * visit_s * SECOND + visitor)
+    assert tree.lookup("world", "eye", 699 * visit_s * SECOND + 699).position[0] == 1
+    with pytest.raises(ValueError, match="head_699") as error:
+        tree.lookup("nowhere", "eye", 0)
+    assert str(error.value).count("head_") <= most_kept
+
+
+def test_a_static_transform_that_is_sent_again_takes_effect():
+    tree = TransformTree()
+    for x in (1, 2):
+        add(tree, "world", "eye", turned(0, x=x))
+        assert tree.lookup("world", "eye", 0).position[0] == x

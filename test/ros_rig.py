@@ -180,10 +180,10 @@ class FakeCamera:
     def __init__(self, node, frame, qos, kind, topic):
         self.node, self.rig = node, node.rig.enter_context(Rig(node.rig.ros, node.rig.folder))
         self.image, self.info = image_of(frame.depth), info_of(frame.camera)
-        self.clock = time_ns
+        self.clock, self.frame_id = time_ns, OPTICAL
         self.sent = []
         self.images = self.rig.publisher(kind, topic, qos)
-        folder = topic.removesuffix("/compressedDepth").rpartition("/")[0]
+        folder = topic.removesuffix("/compressedDepth").removesuffix("/zstd").rpartition("/")[0]
         self.infos = self.rig.publisher(CameraInfo, f"{folder}/camera_info", qos)
 
     def close(self):
@@ -193,7 +193,7 @@ class FakeCamera:
         self.sent.append(self.clock())
         for publisher, message in ((self.infos, self.info), (self.images, self.image)):
             if message is not None:
-                message.header = header_message(self.sent[-1], OPTICAL)
+                message.header = header_message(self.sent[-1], self.frame_id)
                 publisher.publish(message)
 
     def stream(self, until, what="the condition"):

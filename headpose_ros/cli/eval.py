@@ -1,12 +1,17 @@
-"""Score the tracker against the true poses of Biwi sequences, or of any recording."""
+"""Score the tracker against the true poses of Biwi sequences, or of any recording.
+
+Exits 1 if a limit is exceeded, and 2 on an error.
+"""
 
 import json
 import logging
+import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 from pathlib import Path
 
 from headpose_ros.cli import options
+from headpose_ros.evaluation.limits import LIMITS, exceeded_limits, option_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,6 +22,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--each-frame-alone", action="store_true", help="no tracking: each frame is a first one")
     add("--json", action="store_true", help="print the figures as JSON")
     add("--report", type=Path, metavar="HTML", help="also write a page of plots and worst frames")
+    add = parser.add_argument_group(
+        "limits on the overall figures, for a pass or a fail"
+    ).add_argument
+    for name, limit in LIMITS.items():
+        add(option_of(name), type=options.not_negative, metavar="MOST", help=f"of {limit.words}")
     options.add_recording_options(parser)
     options.add_settings_options(parser)
 
@@ -70,4 +80,7 @@ def run(arguments: Namespace) -> int:
         options.print_table(summary_table(summary))
     for recording in recordings:
         recording.check_complete()
-    return 0
+    failures = exceeded_limits(summary["overall"], vars(arguments))
+    for failure in failures:
+        print(f"failed: {failure}", file=sys.stderr)
+    return 1 if failures else 0

@@ -43,6 +43,27 @@ def test_truth_in_small_degrees_is_never_taken_for_radians(headpose, bag, tmp_pa
     assert headpose("compare", bag / "truth.csv", truth, *tolerances).status == 0
 
 
+def test_limits_give_a_pass_or_a_fail(headpose, bag):
+    figures = overall(headpose("eval", bag, "--json"))
+    found = {
+        "--max-deg": figures["raw"]["geodesic_deg"],
+        "--max-aligned-deg": figures["aligned"]["geodesic_deg"],
+        "--max-mm": figures["aligned"]["position_mm"],
+    }
+    met = [f"{option}={value}" for option, value in found.items()]
+    assert headpose("eval", bag, *met, "--max-misses=0").status == 0
+    result = headpose("eval", bag, "--json", *(f"{k}={0.99 * v}" for k, v in found.items()))
+    assert (result.status, json.loads(result.out)["overall"]) == (1, figures)
+    assert re.findall(r"failed: .*(--\S+)", result.err) == list(found)
+
+
+def test_finding_nobody_passes_no_limit(headpose, bag):
+    empty_box = "--set=watch_box=0,0,5,1,1,6"
+    result = headpose("eval", bag, empty_box, "--max-deg=180", "--max-misses=29")
+    assert result.status == 1
+    assert "no head was found" in result.err and "misses is 30" in result.err
+
+
 def test_the_report_stands_alone_and_names_stay_text(headpose, bag, tmp_path):
     named = shutil.copytree(bag, tmp_path / "<script>")
     result = headpose("eval", named, "--report", tmp_path / "report.html")

@@ -107,6 +107,10 @@
     # namespace.
     frame_prefix: ""
 
+    # Also publish a TF frame of this name whose z is up, at the camera or at fixed_frame, for RViz
+    # to be fixed to. Empty publishes none.
+    view_frame: ""
+
     # Also publish REP-155's face and gaze frames and /humans/faces/tracked. Needs hri_msgs.
     ros4hri: false
 

@@ -21,7 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from headpose_ros.formats.pose_csv import LABEL, LABELS, pose_file
+    from headpose_ros.formats.pose_csv import pose_file
+    from headpose_ros.formats.pose_kinds import LABEL, LABELS
     from headpose_ros.recordings.labelling import PASSES, label_frames, labels_file
 
     output = arguments.output or labels_file(arguments.recording)

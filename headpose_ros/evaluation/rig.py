@@ -9,7 +9,7 @@ import numpy as np
 from headpose_ros.evaluation.metrics import pooled
 from headpose_ros.evaluation.scoring import score_frames
 from headpose_ros.evaluation.truth import TruthFile
-from headpose_ros.formats.pose_csv import LABELS_SUFFIX, TRUTH_FILE
+from headpose_ros.formats.pose_kinds import LABELS_SUFFIX, TRUTH_FILE
 from headpose_ros.recordings.file_names import in_natural_order
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.labelling import labels_file

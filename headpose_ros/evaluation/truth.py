@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from headpose_ros.formats.pose_csv import TRUTH_FILE
+from headpose_ros.formats.pose_kinds import TRUTH_FILE
 from headpose_ros.formats.pose_table import read_poses
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.biwi import is_biwi

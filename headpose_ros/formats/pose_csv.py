@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from headpose_ros.formats.output import OutputKind, start_of, text_output
+from headpose_ros.formats.output import OutputKind, text_output
+from headpose_ros.formats.pose_kinds import FIRST_COLUMNS, TRACKED_POSES, TRUTH
 from headpose_ros.formats.stamps import format_stamp
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import Angles, quaternion_of
@@ -16,13 +17,7 @@ from headpose_ros.tracking.head import Head
 POSITION = ("x", "y", "z")
 QUATERNION = ("qx", "qy", "qz", "qw")
 ANGLES = ("yaw", "pitch", "roll")
-# Every version's files start with these. New columns go at the end.
-_FIRST_COLUMNS = ("stamp", "frame_id", "id", *POSITION, *QUATERNION, *ANGLES, "confidence")
-COLUMNS = (*_FIRST_COLUMNS, "source", "position_sigma", "orientation_sigma", "target")
-
-TRUTH_FILE = "truth.csv"  # in a recording's folder
-LABELS_SUFFIX = ".labels.csv"  # after a recording's name
-TRUTH, LABEL = "truth", "label"  # the source of poses that are not the tracker's answer
+COLUMNS = (*FIRST_COLUMNS.split(","), "source", "position_sigma", "orientation_sigma", "target")
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -104,30 +99,6 @@ def text_cell(text: str) -> str:
 def _format_number(value: float) -> str:
     text = f"{value:.6f}"
     return "0.000000" if text == "-0.000000" else text
-
-
-def _source_of(path: Path) -> str | None:
-    """That of a pose file's first row; empty if it has none; None if we did not write the file."""
-    lines = start_of(path).replace("\0", "").splitlines()[:2]
-    if not lines or not lines[0].startswith(",".join(_FIRST_COLUMNS)):
-        return None
-    return next(csv.DictReader(lines), {}).get("source") or ""
-
-
-def is_reference(path: Path) -> bool:
-    """Whether a file holds truth or labels, by its name or its contents."""
-    is_named_so = path.name.lower() == TRUTH_FILE or path.name.lower().endswith(LABELS_SUFFIX)
-    return is_named_so or _source_of(path) in (TRUTH, LABEL)
-
-
-TRACKED_POSES = OutputKind(
-    "a file of tracked poses", lambda path: _source_of(path) is not None and not is_reference(path)
-)
-LABELS = OutputKind(
-    "a file of model-labelled poses, and may hold true ones",
-    lambda path: _source_of(path) == LABEL or TRACKED_POSES.matches(path),
-    is_kept=True,
-)
 
 
 @contextmanager

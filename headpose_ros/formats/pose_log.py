@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from headpose_ros.formats.output import OutputKind, checked_target, is_stream, set_aside
-from headpose_ros.formats.pose_csv import TRACKED_POSES, PoseRow, PoseWriter, is_reference
+from headpose_ros.formats.pose_csv import PoseRow, PoseWriter
+from headpose_ros.formats.pose_kinds import TRACKED_POSES, is_reference
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.tracking.angles import Angles
 

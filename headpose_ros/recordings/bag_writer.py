@@ -9,7 +9,8 @@ import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 from scipy.spatial.transform import Rotation
 
-from headpose_ros.formats.pose_csv import TRUTH_FILE, PoseRow, pose_file
+from headpose_ros.formats.pose_csv import PoseRow, pose_file
+from headpose_ros.formats.pose_kinds import TRUTH_FILE
 from headpose_ros.formats.stamps import format_stamp
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.color_image import ColorImage

@@ -8,7 +8,8 @@ from tempfile import TemporaryFile
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from headpose_ros.formats.pose_csv import LABELS_SUFFIX, PoseRow
+from headpose_ros.formats.pose_csv import PoseRow
+from headpose_ros.formats.pose_kinds import LABELS_SUFFIX
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.replay import track_frames

@@ -19,6 +19,13 @@ class OutputSettings(Declared):
         "Empty takes the node's namespace.",
         node_only=True,
     )
+    view_frame: str = setting(
+        "",
+        "Also publish a TF frame of this name whose z is up, at the camera or at fixed_frame, for "
+        "RViz to be fixed to. Empty publishes none.",
+        node_only=True,
+        read_at_configure=True,
+    )
     ros4hri: bool = setting(
         False,
         "Also publish REP-155's face and gaze frames and /humans/faces/tracked. Needs hri_msgs.",

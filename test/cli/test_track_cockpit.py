@@ -37,7 +37,8 @@ def test_a_dash_means_standard_output(headpose, bag):
 
 def test_the_seat_is_honoured(track):
     assert "in 30 of 30" in track("seat_radius: 0.2")[0].err
-    assert "in 0 of 30" in track("seat_radius: 0.2", "seat_distance: 1.5")[0].err
+    said = track("seat_radius: 0.2", "seat_distance: 1.5")[0].err
+    assert "in 0 of 30 frames; nobody in the seat: the nearest head is 0." in said
 
 
 def test_nothing_is_sent_to_opentrack_and_the_fallback_is_refused(track, udp):

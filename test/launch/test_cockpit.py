@@ -9,9 +9,9 @@ from headpose_ros.recordings.frame import Frame
 COCKPIT = ("headpose", "cockpit.launch.py")
 
 
-def test_it_sends_the_seats_occupant_from_native_depth_at_90_hz(rig, launch, udp, driver_saw):
+def test_it_sends_the_seats_occupant_from_native_depth_at_90_hz(rig, launch, udp, seen_by):
     node = Remote(rig, "", launch(*COCKPIT, f"opentrack.address:={udp.address}"))
-    given = driver_saw("camera")["arguments"]
+    given = seen_by()["arguments"]
     assert given["depth_module.depth_profile"] == "848x480x90"
     assert given["align_depth.enable"] == given["enable_color"] == "false"
     assert "enable_infra1" not in given
@@ -47,11 +47,19 @@ def test_its_defaults_yield_to_the_file_and_the_file_to_arguments(rig, launch, t
     ],
 )
 def test_the_fallback_gets_the_image_that_matches_the_depth(
-    rig, launch, data, udp, driver_saw, file, topic, switch
+    rig, launch, data, udp, seen_by, file, topic, switch
 ):
     arguments = ["fallback:=true", f"fallback_model:={fallback_settings(data).fallback_model}"]
     launch("headpose", f"{file}.launch.py", *arguments, f"opentrack.address:={udp.address}")
-    given = driver_saw("camera")["arguments"]
+    given = seen_by()["arguments"]
     assert given[switch] == "true"
     assert given.get("depth_module.infra_profile") == ("848x480x90" if file == "cockpit" else None)
     rig.wait(lambda: rig.ros.count_subscribers(f"/camera/camera/{topic}"))
+
+
+def test_colour_goes_with_native_depth_when_it_is_asked_for(rig, launch, udp, seen_by):
+    launch(*COCKPIT, "color:=true", f"opentrack.address:={udp.address}")
+    given = seen_by()["arguments"]
+    assert (given["enable_color"], given["rgb_camera.color_profile"]) == ("true", "640x480x30")
+    assert given["align_depth.enable"] == given["enable_sync"] == "false"  # depth stays at 90 Hz
+    rig.wait(lambda: rig.ros.count_subscribers("/camera/camera/color/camera_info"))

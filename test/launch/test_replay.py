@@ -40,15 +40,33 @@ def test_lock_step_matches_offline_tracking(replay, bag, tmp_path, fixed_frame):
     assert sorted(path.name for path in tmp_path.glob("*.csv*")) == ["live.csv", "offline.csv"]
 
 
-def test_in_real_time(replay, bag, tmp_path):
-    process = replay(f"bag:={bag}", f"output:={tmp_path}/live.csv", "lock_step:=false")
+def test_in_real_time_with_rviz(rig, replay, bag, tmp_path, seen_by):
+    from rclpy.time import Time
+    from tf2_ros import Buffer, TransformListener
+
+    buffer = Buffer()
+    rig.callback(TransformListener(buffer, rig.ros).unregister)
+    process = replay(f"bag:={bag}", f"output:={tmp_path}/live.csv", "lock_step:=false", "rviz:=on")
     assert process.returncode == 0
+    frame = seen_by("rviz2")["words"][3]
+    assert buffer.can_transform(frame, frame.replace("headpose_view", "head"), Time())
     assert len(read_poses(tmp_path / "live.csv").ids) > 0
+
+
+def test_truth_is_not_replaced(refusal, bag):
+    words = (
+        "headpose",
+        "replay.launch.py",
+        f"bag:={bag}/metadata.yaml",
+        f"output:={bag}/truth.csv",
+    )
+    assert "will not be overwritten" in refusal(*words)
 
 
 def test_a_failed_replay_says_why_and_keeps_the_old_file(replay, bag, tmp_path):
     output, file = tmp_path / "kept.csv", tmp_path / "robot.yaml"
-    output.write_text("earlier poses")
+    assert main(["track", str(bag), "-o", str(output)]) == 0
+    earlier = output.read_text()
     file.write_text("headpose: {ros__parameters: {max_heads: 0}}")
     for arguments, cause in [
         ([f"bag:={tmp_path}/nothing"], "does not exist"),
@@ -56,5 +74,5 @@ def test_a_failed_replay_says_why_and_keeps_the_old_file(replay, bag, tmp_path):
     ]:
         process = replay(*arguments, f"output:={output}")
         assert process.returncode != 0 and cause in process.log()
-        assert list(tmp_path.glob("*.csv*")) == [output]
-        assert output.read_text() == "earlier poses"
+        assert [*tmp_path.glob("*.csv*"), *tmp_path.glob(".*")] == [output]
+        assert output.read_text() == earlier

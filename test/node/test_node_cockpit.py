@@ -151,6 +151,7 @@ def test_diagnostics_say_how_far_a_head_is_from_the_seat(node, scene):
     assert node.set("seat_radius", 0.2).successful and node.set("seat_distance", 1.3).successful
     camera = node.camera(scene)
     camera.until_node_says("nobody in the seat", " m from it")
+    assert "nobody in the seat: the nearest head is 0." in node.log()
     assert node.set("seat_distance", 0.8).successful
     camera.until_node_says("tracking 1 head")
 

@@ -15,6 +15,7 @@ from headpose_ros.node.outputs.poses import Poses, PrimaryPose
 from headpose_ros.node.outputs.ros4hri import Ros4Hri
 from headpose_ros.node.outputs.tf_frames import TfFrames
 from headpose_ros.node.outputs.torso import TorsoFrame
+from headpose_ros.node.outputs.view_frame import ViewFrame
 from headpose_ros.settings import Settings
 from headpose_ros.tracking.tracker import HeadTracker
 
@@ -32,6 +33,8 @@ def create_outputs(
         outputs.append(Ros4Hri(node, frames.topic, resources))
     markers = Markers(node, tracker, resources)
     outputs += [TorsoFrame(node, frames.topic, markers.topic), markers, DebugImage(node, resources)]
+    if settings.view_frame:
+        outputs.append(ViewFrame(node, resources))
     if settings.pose_file:  # last, so that no failure above it sets the earlier file aside
         outputs.append(PoseFile(node, settings, health, resources))
     return Outputs(outputs)

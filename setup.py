@@ -26,12 +26,13 @@ setup(
         ("share/headpose/launch", files("launch/*.launch.py")),
         ("share/headpose/config", files("config/*")),
         # `ros2 run` looks here, while entry points stay in bin so that `headpose` is on PATH.
-        ("lib/headpose", ["resource/headpose_node"]),
+        ("lib/headpose", ["resource/headpose_node", "resource/headpose_merge"]),
     ],
     entry_points={
         "console_scripts": [
             "headpose = headpose_ros.cli.main:main",
             "headpose_node = headpose_ros.node.main:main",
+            "headpose_merge = headpose_ros.node.main:merge_main",
         ]
     },
     zip_safe=False,

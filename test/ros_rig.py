@@ -56,6 +56,11 @@ def pose_of_transform(link):
     return pose_from_message(SimpleNamespace(position=shift, orientation=turn))
 
 
+def event_rows(messages):
+    """Each message of `~/events` as the row of an events file."""
+    return [{pair.key: pair.value for pair in each.status[0].values} for each in messages]
+
+
 def assert_near(pose, truth, metres=0.02, degrees=10.0):
     assert np.linalg.norm(pose.position - truth.position) <= metres
     assert np.linalg.norm(pose.rotation - truth.rotation) / np.sqrt(2) <= np.radians(degrees)
@@ -107,8 +112,8 @@ class Rig(ExitStack):
         process.log = path.read_text
         return process
 
-    def start_node(self, *arguments, env=None, **parameters):
-        namespace = new_namespace()
+    def start_node(self, *arguments, env=None, namespace=None, **parameters):
+        namespace = namespace or new_namespace()
         settings = [word for name, text in parameters.items() for word in ("-p", f"{name}:={text}")]
         command = [*NODE_COMMAND, "--ros-args", "-r", f"__ns:={namespace}", *settings, *arguments]
         return Remote(self, namespace, self.run(*command, env=env))
@@ -131,9 +136,9 @@ def new_namespace():
 class Remote:
     """The node, as seen from outside."""
 
-    def __init__(self, rig, namespace, process):
+    def __init__(self, rig, namespace, process, name="headpose"):
         self.rig, self.namespace, self.process = rig, namespace, process
-        self.name = f"{namespace}/headpose"
+        self.name = f"{namespace}/{name}"
         self.answers = rig.listen(PoseArray, f"{self.name}/poses")
         self.changed_settings = set()
         self._reports = rig.listen(DiagnosticArray, "/diagnostics")

@@ -60,6 +60,11 @@ class Attention:
         around = Surroundings.of_rig(cameras, self.centre, locate)
         return self._update(heads, stamp, around, is_blind=False)
 
+    @property
+    def fault(self) -> str:
+        """Why a target could not be placed, when there last was a head; else empty."""
+        return self._judge.fault
+
     def close(self) -> list[Event]:
         """Ends the events that are still going on, at the last frame."""
         return self._chronicle.close()

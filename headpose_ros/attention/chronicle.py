@@ -51,6 +51,7 @@ class Chronicle:
         self._nobody = Spell(BRIDGED_S, None, "absent")  # until there is someone to miss
         self._blind = Spell(BRIDGED_S, None, "no_input")
         self._silent = Spell(0.0, None, "no_input")
+        self._stopped: dict[str, Spell] = {}  # by camera, in a rig
         self._time_s: float | None = None
         self._periods_s: deque[float] = deque(maxlen=5)
 
@@ -73,6 +74,13 @@ class Chronicle:
                 events += person.miss(time_s, is_absent)
         return events + self._nobody.update(not self._people and is_absent, time_s)
 
+    def note_stopped(self, cameras: Sequence[str], time_s: float) -> list[Event]:
+        """These cameras of a rig give nothing now. Each is the target of its own `no_input`."""
+        for name in set(cameras) - self._stopped.keys():
+            self._stopped[name] = Spell(0.0, None, "no_input", name)
+        spells = self._stopped.items()
+        return [event for name, spell in spells for event in spell.update(name in cameras, time_s)]
+
     def interrupt(self, now_s: float) -> list[Event]:
         """The frames have stopped: since the last one or, if there was none, since `now_s`."""
         since_s = now_s if self._time_s is None else self._time_s
@@ -82,6 +90,7 @@ class Chronicle:
         """Ends every event: with the last frame or, if the frames have stopped, at `now_s`."""
         last_s = self._time_s or 0.0
         events = self._close_people(last_s) + self._silent.close(now_s or last_s)
+        events += self.note_stopped((), now_s or last_s)
         self._people.clear()
         self._time_s = None
         return events

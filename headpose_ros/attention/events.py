@@ -15,6 +15,11 @@ class Event(NamedTuple):
     event: str  # facing, away, nod, shake, absent or no_input
     target: str = ""  # for facing
 
+    @property
+    def seconds(self) -> float:
+        """How long it lasted; 0 until it has ended."""
+        return 0.0 if self.end is None else self.end - self.start
+
 
 class Spell:
     """Makes an event of each stretch of at least `least_s` for which a condition holds."""

@@ -20,7 +20,7 @@ CLEAR_SIGMAS, STILL_CLEAR_SIGMAS = 1.3, 0.5  # 1.3 leaves a tenth of the error b
 VAGUEST_RAD = 0.7  # a Gaussian does not describe a head that may be facing either way
 
 Verdict = bool | None  # None is unknown
-Locate = Callable[[str], Pose | None]  # a TF frame's pose in the frame of the heads, if known
+Locate = Callable[[str], Pose | None]  # a TF frame's pose in that of the heads; None or ValueError
 
 
 class Surroundings(NamedTuple):
@@ -67,10 +67,12 @@ class FacingJudge:
         self._attended = settings.targets or (CAMERA,)
         self._own_frames = {"", settings.fixed_frame}
         self._before: dict[int, dict[str, Verdict]] = {}
+        self.fault = ""  # why a target could not be placed, when there last was a head
 
     def judge(self, heads: Sequence[Head], around: Surroundings) -> list[Facing]:
+        self.fault = "" if heads else self.fault
         places = {
-            name: self._place_of(thing, around.locate)
+            name: self._place_of(name, thing, around.locate)
             for name, thing in self._targets.items()
             if heads and isinstance(thing, Thing)
         }
@@ -78,11 +80,17 @@ class FacingJudge:
         self._before = {head.id: each.verdicts for head, each in zip(heads, facings, strict=True)}
         return facings
 
-    def _place_of(self, thing: Thing, locate: Locate | None) -> np.ndarray | None:
+    def _place_of(self, name: str, thing: Thing, locate: Locate | None) -> np.ndarray | None:
         if thing.frame in self._own_frames:
             return np.array(thing.position)
-        frame = locate(thing.frame) if locate else None
-        return None if frame is None else frame.rotation @ thing.position + frame.position
+        try:
+            if frame := locate and locate(thing.frame):
+                return frame.rotation @ thing.position + frame.position
+            cause = f"there is no TF for its frame {thing.frame!r}"
+        except ValueError as error:
+            cause = str(error)
+        self.fault = f"it is unknown who faces {name}: {cause}"
+        return None
 
     def _odds(
         self, head: Head, around: Surroundings, places: dict[str, np.ndarray | None]

@@ -1,58 +1,113 @@
 """Track the heads in a recording, and write one CSV row a head a frame. Needs no ROS."""
 
+import logging
+import math
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import combinations
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from headpose_ros.cli import options
+from headpose_ros.settings import Settings
+
+if TYPE_CHECKING:
+    from headpose_ros.recordings.feed import Tracked
+    from headpose_ros.recordings.recording import Recording
+    from headpose_ros.recordings.replay import Account
+
+_OUTPUTS = ("output", "events", "report", "video")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("recording", type=Path, help="a bag, a Biwi sequence or a folder of images")
-    parser.add_argument("-o", "--output", type=Path, metavar="CSV", help="default: standard output")
-    parser.add_argument(
-        "--video", type=Path, metavar="MP4", help="also draw the axes on the images"
-    )
+    add = parser.add_argument
+    add("recording", type=Path, help="a bag, a Biwi sequence or a folder of images")
+    add("-o", "--output", type=Path, metavar="CSV", help="default: standard output")
+    add("--events", type=Path, metavar="CSV", help="also list who faced what, nods and absences")
+    add("--report", type=Path, metavar="HTML", help="also show the recording at a glance")
+    add("--video", type=Path, metavar="MP4", help="also draw the axes and the time on the images")
+    words = "seconds after the recording's first frame"
+    add("--start", type=options.not_negative, default=0.0, metavar="S", help=words)
+    add("--end", type=options.positive, default=math.inf, metavar="S", help="likewise")
+    words = "take the usual pose as straight ahead; the recording is tracked twice"
+    add("--auto-centre", "--auto-center", action="store_true", help=words)
     options.add_recording_options(parser)
     options.add_settings_options(parser)
 
 
 def run(arguments: Namespace) -> int:
-    from headpose_ros.cockpit.centre import Centre
-    from headpose_ros.formats.pose_csv import PoseRow, PoseWriter, pose_file
-    from headpose_ros.recordings.overlay import overlay
-    from headpose_ros.recordings.replay import Account, replay
+    from headpose_ros.attention.attention import Attention
+    from headpose_ros.cli.track_outputs import check_poses_output, open_outputs
+    from headpose_ros.recordings.moments import moments
+    from headpose_ros.recordings.replay import Account
 
-    output = None if arguments.output == Path("-") else arguments.output
-    if output and arguments.video and output.resolve() == arguments.video.resolve():
-        raise ValueError("--output and --video name the same file")
-    settings = options.settings_from(arguments)
-    recording = options.open_recording(arguments.recording, arguments, settings)
-    centre = Centre.saved_in(settings)
-    centred = centre.angles if centre else None
+    if arguments.output == Path("-"):
+        arguments.output = None
+    _check_arguments(arguments)
+    settings, account = options.settings_from(arguments), Account()
+    recording = _open(arguments, settings)
+    if arguments.auto_centre:
+        check_poses_output(arguments.output)  # now, and not after a long first pass
+        settings = _centred(_open(arguments, settings), settings)
 
-    account = Account()
+    attention, fault = Attention(settings), ""
     with ExitStack() as files:
-        if output:
-            poses = files.enter_context(pose_file(output, centred))
-        else:
-            poses = PoseWriter(sys.stdout, centred)
-        video = None
-        if arguments.video:
-            from headpose_ros.recordings.video import video_file  # FFmpeg is slow to load
-
-            video = files.enter_context(video_file(arguments.video))
-        frames = options.with_progress(recording.readable(), recording.frame_count, "tracking")
-        for tracked in replay(frames, settings, account):
-            if not tracked.is_new:
-                continue
-            frame, heads = tracked.frame, tracked.heads
-            frame_id = settings.fixed_frame or frame.frame_id
-            for head in heads:
-                poses.write(PoseRow.of(head, frame.stamp_ns, frame_id, frame.camera_pose))
-            if video:
-                video.add(overlay(frame, heads, settings), tracked.time_s)
+        outputs = open_outputs(arguments, settings, files)
+        frames = _tracked(recording, settings, account, "tracking")
+        for moment in moments(frames, attention, settings, arguments.start):
+            fault = fault or attention.fault
+            for output in outputs:
+                output.add(moment)
+        last_events = attention.close()
+        for output in outputs:
+            output.finish(last_events)
+    if fault:
+        logging.warning("%s", fault)
     print(*account.summary(), sep="\n", file=sys.stderr)
     recording.check_complete()
     return 0
+
+
+def _check_arguments(arguments: Namespace) -> None:
+    if arguments.end <= arguments.start:
+        raise ValueError("--end must come after --start")
+    paths = {name: path.resolve() for name in _OUTPUTS if (path := getattr(arguments, name))}
+    for one, other in combinations(paths, 2):
+        if paths[one] == paths[other] != Path("/dev/null"):
+            raise ValueError(f"--{one} and --{other} name the same file")
+
+
+def _open(arguments: Namespace, settings: Settings) -> "Recording":
+    return options.open_recording(
+        arguments.recording,
+        arguments,
+        settings,
+        start_s=arguments.start,
+        end_s=arguments.end,
+        transforms=bool(settings.target_frames),
+    )
+
+
+def _tracked(
+    recording: "Recording", settings: Settings, account: "Account", label: str
+) -> Iterator["Tracked"]:
+    from headpose_ros.recordings.replay import replay
+
+    frames = options.with_progress(recording.readable(), recording.frame_count, label)
+    return replay(frames, settings, account)
+
+
+def _centred(recording: "Recording", settings: Settings) -> Settings:
+    from headpose_ros.cockpit.usual_pose import usual_pose
+    from headpose_ros.recordings.replay import Account
+
+    account = Account()
+    frames = _tracked(recording, settings, account, "centring")
+    poses = (one.heads[0].pose.placed_by(one.frame.camera_pose) for one in frames if one.heads)
+    centre = usual_pose(poses, up_is_known=bool(settings.fixed_frame))
+    if centre is None:
+        raise ValueError(f"there is no usual pose to centre on: {account.summary()[-1]}")
+    print(f"centred on the usual pose, {centre.parameter_line}", file=sys.stderr)
+    return settings.changed({"centre": centre.numbers})

@@ -38,10 +38,14 @@ class Centre:
         return cls(Pose(positions.mean(0), rotation), up_is_known)
 
     @property
+    def numbers(self) -> tuple[float, ...]:
+        """As the setting `centre` has them."""
+        return (*self.pose.position.tolist(), *quaternion_of(self.pose.rotation))
+
+    @property
     def parameter_line(self) -> str:
         """Every number has a point, since ROS refuses a list of mixed types."""
-        numbers = (*self.pose.position, *quaternion_of(self.pose.rotation))
-        return f"centre: [{', '.join(f'{number:.5f}' for number in numbers)}]"
+        return f"centre: [{', '.join(f'{number:.5f}' for number in self.numbers)}]"
 
     def angles(self, pose: Pose) -> Angles:
         return head_angles(pose.rotation @ self._levelling, ahead=self._axes)

@@ -9,6 +9,7 @@ import yaml
 
 from headpose_ros.settings import DECLARATIONS, Settings
 from headpose_ros.settings.declaration import Declaration
+from headpose_ros.settings.merge import MergeSettings
 
 NODE_NAME, MERGE_NODE_NAME = "headpose", "headpose_merge"
 MAX_FILE_BYTES = 1 << 20
@@ -108,7 +109,7 @@ def parse_assignment(text: str) -> tuple[str, Any]:
 
 def typed_value(name: str, text: Any) -> Any:
     """The text as its setting's type; unchanged if it is none, for validation to name it."""
-    declaration = Settings.declaration_of(name) or Declaration("", "")
+    declaration = MergeSettings.declaration_of(name) or Declaration("", "")
     kind, item = type(declaration.default), declaration.item
     try:
         if kind is bool or name in ROS_SWITCHES:

@@ -28,9 +28,14 @@ class HeadMerger:
     """Gives each person one id and one pose. Of the settings it reads `memory`."""
 
     def __init__(self, settings: Settings | None = None) -> None:
-        self._memory_s = (Settings() if settings is None else settings).memory
-        self._cameras: dict[str, _Camera] = {}
         self._people = People()
+        self.reset(Settings() if settings is None else settings)
+
+    def reset(self, settings: Settings) -> None:
+        """Forgets every camera and every person. Their ids are not used again."""
+        self._memory_s = settings.memory
+        self._cameras: dict[str, _Camera] = {}
+        self._people.known.clear()
         self.stamp = -math.inf  # the newest of all cameras, at which the heads are given
 
     def update(
@@ -76,7 +81,13 @@ class HeadMerger:
 
     def lag_s(self, camera_name: str) -> float:
         """How far that camera's latest stamp is behind the newest."""
-        return self.stamp - self._cameras[camera_name].stamp
+        camera = self._cameras.get(camera_name)
+        return self.stamp - camera.stamp if camera else math.inf
+
+    @property
+    def cameras_in_use(self) -> list[str]:
+        """The names of those that are not too far behind."""
+        return [name for name, one in self._cameras.items() if self.stamp - one.stamp <= STALE_S]
 
     def cameras_of(self, person: int) -> list[str]:
         """The names of those that see this person now."""
@@ -92,7 +103,7 @@ class HeadMerger:
             camera.waiting = (self.stamp, camera.stamp)
         elif camera.stamp < self.stamp and camera.stamp - camera.waiting[1] > _OUT_OF_ORDER_S:
             # Time passes here while the newest stamp stands: it is of a camera that has stopped.
-            for name in [name for name in self._cameras if self.lag_s(name) <= STALE_S]:
+            for name in self.cameras_in_use:
                 if self._cameras[name] is not camera:
                     self.remove(name)
         before, self.stamp = self.stamp, max(one.stamp for one in self._cameras.values())

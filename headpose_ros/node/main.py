@@ -1,9 +1,10 @@
-"""The `headpose_node` executable."""
+"""The executables `headpose_node` and `headpose_merge`."""
 
 import gc
 import os
 import signal
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from types import FrameType
 
@@ -32,30 +33,38 @@ class _Stop:
 
 
 def main() -> int:
-    """Run the node until it is told to stop."""
+    return _run("headpose_node", "head_pose_node", "HeadPoseNode")
+
+
+def merge_main() -> int:
+    return _run("headpose_merge", "merge.merge_node", "MergeNode")
+
+
+def _run(program: str, module: str, kind: str) -> int:
+    """Run a node until it is told to stop. It is imported only once signals are handled."""
     stop = _Stop()
     use_own_libraries()
     # The tracker runs on one thread, and idle pools cost memory. Both precede the imports.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if find_spec("rclpy") is None:
-        print("headpose_node: this needs ROS 2: source one", file=sys.stderr)
+        print(f"{program}: this needs ROS 2: source one", file=sys.stderr)
         return 2
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
-    from headpose_ros.node.head_pose_node import HeadPoseNode
     from headpose_ros.node.transport import prepare_process
 
+    make_node = getattr(import_module(f"headpose_ros.node.{module}"), kind)
     stop.starting = True
     if stop.requested:
         return 0
     prepare_process()
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        node = HeadPoseNode()
+        node = make_node()
     except RuntimeError as error:  # such as a parameter file that ROS cannot parse
-        print("headpose_node:", *str(error).split(), file=sys.stderr)
+        print(f"{program}:", *str(error).split(), file=sys.stderr)
         return 2
     executor = SingleThreadedExecutor()
     try:

@@ -1,15 +1,17 @@
 """Our types to ROS messages, and back."""
 
+import math
 from array import array
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs import msg as geometry
-from scipy.spatial.transform import Rotation
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
+from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.pose import Pose
+from headpose_ros.recordings.transforms import as_pose
 from headpose_ros.tracking.angles import quaternion_of
 
 
@@ -28,8 +30,9 @@ def pose_message(pose: Pose) -> geometry.Pose:
 
 def pose_from_message(message: geometry.Pose) -> Pose:
     point, turn = message.position, message.orientation
-    rotation = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
-    return Pose(np.array([point.x, point.y, point.z]), rotation)
+    if not math.hypot(turn.x, turn.y, turn.z, turn.w) > 0:
+        raise ValueError("a pose's quaternion is zero, or no number")
+    return as_pose((point.x, point.y, point.z, turn.x, turn.y, turn.z, turn.w))
 
 
 def transform_message(header: Header, child: str, pose: geometry.Pose) -> geometry.TransformStamped:
@@ -37,6 +40,19 @@ def transform_message(header: Header, child: str, pose: geometry.Pose) -> geomet
     shift = geometry.Vector3(x=point.x, y=point.y, z=point.z)
     transform = geometry.Transform(translation=shift, rotation=pose.orientation)
     return geometry.TransformStamped(header=header, child_frame_id=child, transform=transform)
+
+
+def info_message(header: Header, camera: Camera) -> CameraInfo:
+    return CameraInfo(
+        header=header,
+        width=camera.width,
+        height=camera.height,
+        distortion_model="rational_polynomial" if len(camera.distortion) > 5 else "plumb_bob",
+        d=list(camera.distortion),
+        k=camera.matrix.ravel(),
+        r=np.eye(3).ravel(),
+        p=(camera.matrix @ np.eye(3, 4)).ravel(),
+    )
 
 
 def picture_message(header: Header, picture: np.ndarray) -> Image:

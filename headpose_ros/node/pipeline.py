@@ -36,6 +36,7 @@ class Pipeline:
     def start(self, settings: Settings) -> None:
         """Subscribe."""
         self._feed.restart(settings)
+        self._outputs.start(settings)
         self._health.expect_images(settings)
         self._input = CameraInput(
             self._node, settings, self._intrinsics, self._health, self._process
@@ -58,6 +59,5 @@ class Pipeline:
     def _process(self, frame: Frame) -> None:
         tracked = self._feed.track(frame)
         if tracked.is_new:
-            settings = self._feed.settings
-            self._outputs.publish(Result(tracked.frame, tracked.heads, settings, tracked.time_s))
+            self._outputs.publish(Result(tracked, self._feed.settings))
         self._health.answer(tracked)

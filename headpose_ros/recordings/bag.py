@@ -62,7 +62,8 @@ class _BagReader:
 
         image = bag.first_message(self._image_topic)
         is_apart = image and image.header.frame_id != first.header.frame_id
-        self._tf_topics = find_tf_topics(bag) if reading.fixed_frame or is_apart else []
+        needs_tf = reading.fixed_frame or reading.transforms or is_apart
+        self._tf_topics = find_tf_topics(bag) if needs_tf else []
         if reading.fixed_frame and not self._tf_topics:
             raise ValueError("fixed_frame cannot be honoured: the bag has no /tf or /tf_static")
         # A recorder may get the latched transforms well after the first images.

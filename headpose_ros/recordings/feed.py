@@ -37,6 +37,12 @@ class Tracked:
         return self.step in (Step.NEXT, Step.RESTART)
 
     @property
+    def is_blind(self) -> bool:
+        """Whether the camera, and not an empty scene, is why there is no head."""
+        doubt = None if self.heads else self.doubt
+        return doubt is not None and (doubt.is_certain or doubt is not self.frame.calibration_doubt)
+
+    @property
     def status(self) -> str:
         """How many heads there are or why there is none, in words."""
         if self.doubt:

@@ -9,6 +9,7 @@ from headpose_ros.formats.calibration import Calibration, Doubt
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.color_image import ColorImage
 from headpose_ros.geometry.pose import Pose
+from headpose_ros.recordings.transforms import TransformTree
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,9 @@ class Frame:
     camera_pose: Pose | None = None  # the optical frame in a fixed frame whose z is up
     truth: tuple[Pose, ...] | None = None  # every head in the optical frame, where that is known
     image: ColorImage | None = None  # colour or infrared, of about the same moment
+    transforms: TransformTree | None = (
+        None  # TF, which covers this stamp until the next frames come
+    )
     image_fault: str = ""  # why an image that is there cannot be used
     calibration_choice: str = ""  # which of camera_info's K and P was taken, where that matters
     calibration_doubt: Doubt | None = None

@@ -184,6 +184,7 @@ class Joiner:
                     calibration,
                     self.depth.rectified,
                     frame_id=waiting.frame_id or calibration.frame_id,
+                    transforms=self._tree,
                 )
             except ValueError as error:
                 cause = str(error)

@@ -21,6 +21,7 @@ class Reading:
     intrinsics: Calibration | None = None  # overrules the recording's own, for the depth
     rectified: bool | None = None  # whether the depth is; None goes by its topic's name
     fixed_frame: str = ""  # gives each frame its camera's pose from the bag's TF
+    transforms: bool = False  # reads a bag's TF even without that, for targets
     color: bool = True  # gives each frame its colour or infrared image, where there is one
     rate_hz: float = 30.0  # stamps the files whose names hold no time
     start_s: float = 0.0  # only the frames in this span after the first are read

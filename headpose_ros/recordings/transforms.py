@@ -73,11 +73,11 @@ class _Link:
         stamp = min(max(stamp, self._stamps[0]), self.newest) if or_nearest else stamp
         after = 0 if self.static else bisect_left(self._stamps, stamp)
         if self.static or self._stamps[after : after + 1] == [stamp]:
-            return _as_pose(self._transforms[after])
+            return as_pose(self._transforms[after])
         if not 0 < after < len(self._stamps):
             return None
         start, end = self._stamps[after - 1 : after + 1]
-        first, second = map(_as_pose, self._transforms[after - 1 : after + 1])
+        first, second = map(as_pose, self._transforms[after - 1 : after + 1])
         return interpolate(first, second, (stamp - start) / (end - start))
 
 
@@ -156,7 +156,7 @@ class TransformTree:
         return pose
 
 
-def _as_pose(numbers: _Transform) -> Pose:
+def as_pose(numbers: _Transform) -> Pose:
     """By OpenCV, since SciPy would take longer over a robot's chain of links than tracking does."""
     sine = math.hypot(*numbers[3:6])
     turn = np.multiply(numbers[3:6], 2 * math.atan2(sine, numbers[6]) / (sine or 1))

@@ -113,6 +113,13 @@ class AttentionSettings(Declared):
                 )
         return described
 
+    @property
+    def target_frames(self) -> set[str]:
+        """The TF frames that targets are in."""
+        return {
+            value for name, value in self.target_parameters if name.endswith(".frame") and value
+        }
+
     def check_whole(self) -> None:
         super().check_whole()
         self.described_targets()

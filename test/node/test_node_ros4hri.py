@@ -1,5 +1,6 @@
 import os
 import signal
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -19,7 +20,9 @@ def tracked(rig):
     return rig.listen(ids_list, "/humans/faces/tracked")
 
 
-def test_with_hri_msgs_the_list_empties_whenever_the_poses_stop(rig, tracked, scene):
+def test_with_hri_msgs_a_face_has_a_region_and_the_list_empties_whenever_the_poses_stop(
+    rig, tracked, scene
+):
     node = rig.start_node(ros4hri=True)
     camera = node.camera(scene)
 
@@ -27,6 +30,13 @@ def test_with_hri_msgs_the_list_empties_whenever_the_poses_stop(rig, tracked, sc
         return tracked and tracked[-1].ids
 
     camera.stream(listed)
+    kind = import_module("hri_msgs.msg").NormalizedRegionOfInterest2D
+    topic = f"/humans/faces/{tracked[-1].ids[0]}/roi"
+    regions = rig.listen(kind, topic)
+    camera.stream(lambda: regions)
+    box = regions[0]
+    assert box.xmin < 0.5 < box.xmax and box.ymin < 0.5 < box.ymax  # the face is in the middle
+    assert (box.xmax - box.xmin) * 640 == pytest.approx(0.15 * 615 / 0.85, rel=0.2)
     rig.wait(lambda: not listed(), "an empty list after the camera has stopped")
 
     camera.stream(listed)
@@ -47,6 +57,7 @@ def test_with_hri_msgs_two_cameras_do_not_collide(rig, tracked, scene):
         ids.extend(tracked[-1].ids)
     rig.wait(lambda: all(f"gaze_{face}" in links(tf) for face in ids))
 
+    node.camera(scene).stream(lambda: "set ros4hri on headpose_merge alone" in node.process.log())
     assert len(set(ids)) == 2 and all(face.isidentifier() for face in ids)
     face, gaze = links(tf)[f"face_{ids[0]}"], links(tf)[f"gaze_{ids[0]}"]
     assert_near(pose_of_transform(face), scene.truth[0])

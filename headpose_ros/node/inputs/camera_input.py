@@ -60,9 +60,8 @@ class CameraInput:
 
         # In this order, so that of what has come at once, the depth is taken last.
         self._transforms = TransformSubscriptions(node, self._on_transforms)
-        self._transforms.listen(
-            static=bool(color or settings.fixed_frame), moving=bool(settings.fixed_frame)
-        )
+        needs_tf = bool(settings.fixed_frame or settings.target_frames)
+        self._transforms.listen(static=needs_tf or bool(color), moving=needs_tf)
         self._images = self._image_infos = None
         reliability, never = settings.reliability, OnlyWhile(lambda: False)
         if color:

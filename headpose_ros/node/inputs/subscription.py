@@ -66,12 +66,7 @@ class MatchedSubscription:
             self._subscription = self._subscribe()
 
     def poll(self) -> None:
-        """Call back now if a message is there, as the executor would."""
-        subscription = self._subscription
-        with subscription.handle:
-            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
-        if taken is not None:
-            self._callback(taken[0])
+        take(self._subscription)
 
     def obstacle(self) -> str:
         """What in the ROS graph keeps messages from arriving; empty if nothing does."""
@@ -124,6 +119,14 @@ def subscribe(
     return node.create_subscription(
         kind, topic, callback, qos, event_callbacks=no_events, **options
     )
+
+
+def take(subscription: Subscription) -> None:
+    """Call back now if a message is there, as the executor would."""
+    with subscription.handle:
+        taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+    if taken is not None:
+        subscription.callback(taken[0])  # type: ignore[call-arg]
 
 
 def _is_reliable(publisher: Any) -> bool:

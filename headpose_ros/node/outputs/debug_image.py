@@ -13,7 +13,7 @@ from headpose_ros.node.outputs.topic import Topic
 
 class DebugImage:
     def __init__(self, node: Node, resources: ExitStack) -> None:
-        self._topic = Topic(node, Image, "~/debug_image", resources, depth=1)
+        self._topic = Topic(node, Image, "~/debug_image", resources, qos=1)
 
     def publish(self, result: Result) -> None:
         if self._topic.wanted:

@@ -9,6 +9,7 @@ from headpose_ros.cockpit.centre import Centre
 from headpose_ros.formats.pose_csv import PoseRow
 from headpose_ros.formats.pose_log import PoseLog
 from headpose_ros.node.health import Health
+from headpose_ros.node.outputs.facings import Facings
 from headpose_ros.node.outputs.result import Result
 from headpose_ros.settings import Settings
 
@@ -17,10 +18,10 @@ class PoseFile:
     """Its centre is the saved one throughout."""
 
     def __init__(
-        self, node: Node, settings: Settings, health: Health, resources: ExitStack
+        self, node: Node, settings: Settings, facings: Facings, health: Health, resources: ExitStack
     ) -> None:
         path, centre = Path(settings.pose_file).expanduser(), Centre.saved_in(settings)
-        self._health = health
+        self._facings, self._health = facings, health
         self._log = PoseLog(path, centre.angles if centre else None)
         resources.callback(self._log.close)
         resources.callback(health.note_pose_file, "")
@@ -31,7 +32,7 @@ class PoseFile:
     def publish(self, result: Result) -> None:
         frame = result.frame
         self._log.write(
-            PoseRow.of(head, frame.stamp_ns, result.frame_id, frame.camera_pose)
-            for head in result.heads
+            PoseRow.of(head, frame.stamp_ns, result.frame_id, frame.camera_pose, facing.target)
+            for head, facing in zip(result.heads, self._facings.of(result), strict=True)
         )
         self._health.note_pose_file(self._log.fault)

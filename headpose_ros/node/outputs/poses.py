@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovariance, PoseWithCovarianceStamped
 from rclpy.node import Node
 
-from headpose_ros.node.outputs.result import Result
+from headpose_ros.node.outputs.snapshot import Snapshot
 from headpose_ros.node.outputs.topic import Topic
 
 
@@ -18,17 +18,17 @@ class PrimaryPose:
             node, PoseWithCovarianceStamped, "~/pose_with_covariance", resources
         )
 
-    def publish(self, result: Result) -> None:
-        if not result.heads:
+    def publish(self, snapshot: Snapshot) -> None:
+        if not snapshot.heads:
             return
         if self._plain.wanted:
-            self._plain.publish(PoseStamped(header=result.header, pose=result.pose_messages[0]))
+            self._plain.publish(PoseStamped(header=snapshot.header, pose=snapshot.pose_messages[0]))
         if self._uncertain.wanted:
-            covariance = result.heads[0].placed_by(result.frame.camera_pose).covariance
+            covariance = snapshot.placed[0].covariance
             pose = PoseWithCovariance(
-                pose=result.pose_messages[0], covariance=covariance.ravel().tolist()
+                pose=snapshot.pose_messages[0], covariance=covariance.ravel().tolist()
             )
-            self._uncertain.publish(PoseWithCovarianceStamped(header=result.header, pose=pose))
+            self._uncertain.publish(PoseWithCovarianceStamped(header=snapshot.header, pose=pose))
 
 
 class Poses:
@@ -37,6 +37,6 @@ class Poses:
     def __init__(self, node: Node, resources: ExitStack) -> None:
         self._topic = Topic(node, PoseArray, "~/poses", resources)
 
-    def publish(self, result: Result) -> None:
+    def publish(self, snapshot: Snapshot) -> None:
         if self._topic.wanted:
-            self._topic.publish(PoseArray(header=result.header, poses=result.pose_messages))
+            self._topic.publish(PoseArray(header=snapshot.header, poses=snapshot.pose_messages))

@@ -1,41 +1,34 @@
 """One processed frame, as the outputs see it."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
-from geometry_msgs.msg import Pose as PoseMessage
-from std_msgs.msg import Header
-
-from headpose_ros.geometry.pose import Pose
-from headpose_ros.node.messages import header_message, pose_message
-from headpose_ros.recordings.frame import Frame
+from headpose_ros.attention.facing import Surroundings
+from headpose_ros.cockpit.centre import Centre
+from headpose_ros.geometry.pose import STILL_CAMERA
+from headpose_ros.node.outputs.snapshot import Snapshot, Viewpoint
+from headpose_ros.recordings.feed import Tracked
+from headpose_ros.recordings.locating import locator
 from headpose_ros.settings import Settings
 from headpose_ros.tracking.head import Head
 
 
-@dataclass
-class Result:
-    """Messages that several outputs share are built once, and only if one asks."""
+class Result(Snapshot):
+    """Its `heads` are in the optical frame."""
 
-    frame: Frame
-    heads: list[Head]  # primary first, in the optical frame
-    settings: Settings
-    time_s: float  # for durations: it rises steadily even where the stamps do not
-
-    @property
-    def frame_id(self) -> str:
-        """The frame that poses are published in."""
-        return self.settings.fixed_frame or self.frame.frame_id
+    def __init__(self, tracked: Tracked, settings: Settings) -> None:
+        self.frame, self.heads, self.settings = tracked.frame, tracked.heads, settings
+        self.stamp_ns, self.time_s = self.frame.stamp_ns, tracked.time_s
+        self.frame_id = settings.fixed_frame or self.frame.frame_id
+        self.is_blind = tracked.is_blind
 
     @cached_property
-    def header(self) -> Header:
-        return header_message(self.frame.stamp_ns, self.frame_id)
+    def placed(self) -> list[Head]:
+        return [head.placed_by(self.frame.camera_pose) for head in self.heads]
 
-    @cached_property
-    def poses(self) -> list[Pose]:
-        """Each head in `frame_id`."""
-        return [head.pose.placed_by(self.frame.camera_pose) for head in self.heads]
+    def surroundings(self, centre: Centre | None) -> Surroundings:
+        locate = locator(self.frame.transforms, self.frame_id, self.stamp_ns)
+        return Surroundings.of_camera(self.frame.camera_pose, centre, locate)
 
-    @cached_property
-    def pose_messages(self) -> list[PoseMessage]:
-        return list(map(pose_message, self.poses))
+    def viewpoint_of(self, head: Head) -> Viewpoint:
+        frame = self.frame
+        return Viewpoint(frame.camera, frame.camera_pose or STILL_CAMERA, frame.frame_id)

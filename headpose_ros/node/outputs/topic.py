@@ -1,10 +1,12 @@
 """A publisher that knows whether anyone listens."""
 
 from contextlib import ExitStack
+from functools import partial
 
 from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.publisher import Publisher, PublisherEventCallbacks
+from rclpy.qos import QoSProfile
 
 _FLUSH_TIMEOUT = Duration(nanoseconds=200_000_000)
 
@@ -13,16 +15,22 @@ class Topic:
     """Reliable, which suits every subscriber. It lasts until `resources` is closed."""
 
     def __init__(
-        self, node: Node, kind: type, name: str, resources: ExitStack | None = None, depth: int = 10
+        self,
+        node: Node,
+        kind: type,
+        name: str,
+        resources: ExitStack | None = None,
+        qos: int | QoSProfile = 10,
     ) -> None:
         # rclpy's QoS event handlers would slow every turn of the executor.
         no_events = PublisherEventCallbacks(use_default_callbacks=False)
         self._publisher: Publisher = node.create_publisher(
-            kind, name, depth, event_callbacks=no_events
+            kind, name, qos, event_callbacks=no_events
         )
         self.publish = self._publisher.publish
+        self.close = partial(node.destroy_publisher, self._publisher)
         if resources is not None:
-            resources.callback(node.destroy_publisher, self._publisher)
+            resources.callback(self.close)
 
     @property
     def wanted(self) -> bool:

@@ -10,10 +10,10 @@ from rclpy.node import Node
 from headpose_ros.formats.parameters import NODE_NAME
 from headpose_ros.formats.stamps import format_stamp, stamp_ns
 from headpose_ros.geometry.pose import Pose
-from headpose_ros.node.health import CONFIGURE_FAILED
 from headpose_ros.node.messages import pose_from_message
 from headpose_ros.node.playback.client import spin_until
 from headpose_ros.node.playback.player import Player
+from headpose_ros.node.status import CONFIGURE_FAILED
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.tracking.clock import Clock, Step
 

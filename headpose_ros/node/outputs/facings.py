@@ -1,0 +1,35 @@
+"""What each head faces, judged once a frame for whichever outputs ask."""
+
+from collections.abc import Callable
+
+from rclpy.node import Node
+
+from headpose_ros.attention.facing import Facing, FacingJudge
+from headpose_ros.cockpit.centre import Centre
+from headpose_ros.node.outputs.snapshot import Snapshot
+from headpose_ros.settings import Settings
+
+_LOG_EVERY_S = 10.0
+
+
+class Facings:
+    def __init__(self, node: Node, settings: Settings, centre: Callable[[], Centre | None]) -> None:
+        self._logger, self._centre = node.get_logger(), centre
+        self._settings, self._judge = settings, FacingJudge(settings)
+        self._snapshot: Snapshot | None = None
+        self._facings: list[Facing] = []
+
+    @property
+    def fault(self) -> str:
+        """Why a target could not be placed in the last frame that had a head."""
+        return self._judge.fault
+
+    def of(self, snapshot: Snapshot) -> list[Facing]:
+        if snapshot.settings is not self._settings:
+            self._settings, self._judge = snapshot.settings, FacingJudge(snapshot.settings)
+        if snapshot is not self._snapshot:
+            around = snapshot.surroundings(self._centre())
+            self._snapshot, self._facings = snapshot, self._judge.judge(snapshot.placed, around)
+            if self.fault and snapshot.heads:
+                self._logger.warning(self.fault, throttle_duration_sec=_LOG_EVERY_S)
+        return self._facings

@@ -1,0 +1,22 @@
+"""`~/heads`: each person's id, pose, covariance and confidence, and what they face."""
+
+from contextlib import ExitStack
+
+from rclpy.node import Node
+from vision_msgs.msg import Detection3DArray
+
+from headpose_ros.node.detections import DetectionWriter
+from headpose_ros.node.outputs.facings import Facings
+from headpose_ros.node.outputs.snapshot import Snapshot
+from headpose_ros.node.outputs.topic import Topic
+
+
+class Heads:
+    def __init__(self, node: Node, facings: Facings, resources: ExitStack) -> None:
+        self._topic = Topic(node, Detection3DArray, "~/heads", resources)
+        self._facings, self._writer = facings, DetectionWriter()
+
+    def publish(self, snapshot: Snapshot) -> None:
+        if self._topic.wanted:
+            facings = self._facings.of(snapshot)
+            self._topic.publish(self._writer.message(snapshot.header, snapshot.placed, facings))

@@ -1,0 +1,25 @@
+"""The settings of `headpose_merge`."""
+
+from dataclasses import dataclass
+
+from headpose_ros.settings import DECLARATIONS, Settings
+from headpose_ros.settings.attention import AttentionSettings
+from headpose_ros.settings.declaration import setting
+
+_SHARED = ("fixed_frame", "memory", "centre", "frame_prefix", "ros4hri", "autostart")
+TRACKER_ONLY = DECLARATIONS.keys() - {*_SHARED, *AttentionSettings.declarations()}
+
+
+@dataclass(frozen=True)
+class MergeSettings(Settings):
+    heads_topics: tuple[str, ...] = setting(
+        (),
+        "The trackers' ~/heads topics. Empty takes all in this node's namespace, as they appear.",
+        item=str,
+        node_only=True,
+    )
+
+    def check_whole(self) -> None:
+        super().check_whole()
+        if not self.fixed_frame:
+            raise ValueError("fixed_frame must name the TF frame that every tracker publishes in")

@@ -22,9 +22,10 @@ def test_it_sees_a_ball_where_it_is():
     assert np.median(depth[65:75, 113:123]) == pytest.approx(0.75, abs=0.006)
 
 
-def test_it_is_smoother_than_the_simulated_d435():
-    ours, d435 = (
-        np.abs(np.diff(sensor.capture(wall(1.1), CAMERA, np.random.default_rng(0)))).mean()
+def test_it_flattens_a_nose_more_than_the_simulated_d435_does():
+    mesh = merge([wall(1), blob([0.012, 0.02, 0.025], 0.5).placed(np.array([0, 0, 1]))])
+    census_m, d435_m = (
+        1 - sensor.capture(mesh, CAMERA, np.random.default_rng(0))[67:74, 107:114].mean()
         for sensor in (CensusStereo(), SENSORS["d435"])
     )
-    assert ours < d435 / 2
+    assert 0.002 < census_m < d435_m

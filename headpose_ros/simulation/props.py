@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.geometry.virtual_camera import look_at
 from headpose_ros.simulation.anatomy import Anatomy
 from headpose_ros.simulation.mesh import Mesh, merge, ripple
 from headpose_ros.simulation.shapes import blob, lathe, panel, ring
@@ -33,6 +34,18 @@ def hand(anatomy: Anatomy, rng: Generator) -> Mesh:
     """Either hand, its palm at the origin and facing along x, the forearm hanging below."""
     vertices = anatomy.hands[rng.integers(len(anatomy.hands))] * (1, rng.choice([-1, 1]), 1)
     return Mesh.plain(vertices * rng.uniform(0.95, 1.2), anatomy.hand_triangles, 0.5)
+
+
+def raised_arm(anatomy: Anatomy, rng: Generator) -> Mesh:
+    """From a shoulder towards the camera, in the optical frame, for a head at the origin."""
+    shoulder = np.array([rng.choice([-1, 1]) * rng.uniform(0.14, 0.2), 0.21, 0.02])
+    wrist = rng.normal((0, 0.07, -0.3), (0.14, 0.1, 0.07))
+    length_m = np.linalg.norm(wrist - shoulder)
+    along = look_at(wrist - shoulder, rng.normal(size=3))
+    radii = np.array([0, 0.055, 0.045, 0.03, 0]) * rng.uniform(0.8, 1.3)
+    sleeve = lathe(radii, np.array([0, 0, 0.5, 1, 1]) * length_m, rng.uniform(0.1, 0.8))
+    palm = np.array([0, 0, length_m + 0.05])
+    return merge([sleeve, hand(anatomy, rng).placed(palm)]).placed(shoulder, along)
 
 
 def steering_wheel(rng: Generator) -> Mesh:

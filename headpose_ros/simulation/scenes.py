@@ -27,6 +27,19 @@ class Scene:
     camera: Pose  # in a world whose z is up
 
 
+@dataclass(frozen=True)
+class Variety:
+    """How widely the camera's place and the head's turn are drawn."""
+
+    facing_share: float = 0.84  # of cameras that stand before the person, and not anywhere round
+    elevation_rad: float = 0.28
+    any_turn_share: float = 0.5  # see _turn
+
+
+USUAL = Variety()
+WITH_NOBODY = Variety(facing_share=0.76)  # the empty test scenes are fixed with this
+
+
 def seen_from(viewpoint: Pose, parts: list[Mesh], heads: list[Pose]) -> Scene:
     position, rotation = viewpoint
     poses = (Pose((h.position - position) @ rotation, rotation.T @ h.rotation) for h in heads)
@@ -40,24 +53,35 @@ def viewpoint(target: np.ndarray, distance_m: float, azimuth: float, elevation: 
 
 
 def random_scene(
-    anatomy: Anatomy, people: list[Person], distance_m: float, spread: float, rng: Generator
+    anatomy: Anatomy,
+    people: list[Person],
+    distance_m: float,
+    spread: float,
+    rng: Generator,
+    variety: Variety | None = None,
+    instead: Mesh | None = None,
 ) -> Scene:
     """The first person's head, or with nobody something else, at a distance from the camera.
 
     It lies up to `spread` radians off the camera's axis, and others stand round it.
+    With nobody, `instead` stands at the origin if it is given.
     """
-    facing = 0.84 if people else 0.76  # the empty test scenes are fixed with the second
-    azimuth = rng.normal(0, 0.42) if rng.random() < facing else rng.uniform(-np.pi, np.pi)
-    elevation = float(np.clip(rng.normal(-0.05, 0.28), -1, 1))
+    variety = variety or (USUAL if people else WITH_NOBODY)
+    facing = rng.random() < variety.facing_share
+    azimuth = rng.normal(0, 0.42) if facing else rng.uniform(-np.pi, np.pi)
+    elevation = float(np.clip(rng.normal(-0.05, variety.elevation_rad), -1, 1))
     parts, heads, target = [], [], np.zeros(3)
     if people:
         torso = Pose(
             np.zeros(3), Rotation.from_rotvec(rng.normal(0, (0.06, 0.15, 0.1))).as_matrix()
         )
-        mesh, head = people[0].posed(torso, _turn(rng), random_expression(people[0].face, rng))
+        turn = _turn(variety, rng)
+        mesh, head = people[0].posed(torso, turn, random_expression(people[0].face, rng))
         parts, heads, target = [mesh], [head], centre_of(*head)
         if rng.random() < (0.35 if np.cos(azimuth) > 0.2 else 0.02):
             parts.append(props.seat(rng).placed(*torso))
+    elif instead is not None:
+        parts = [instead]
     elif (kind := rng.random()) < 0.45:
         parts, elevation = [props.laid_table(rng).placed(-0.08 * UP)], rng.uniform(0.1, 1.3)
     elif kind < 0.6:
@@ -82,7 +106,7 @@ def random_scene(
         if all(np.linalg.norm((place - head.position)[:2]) > 0.4 for head in heads):
             heading = Rotation.from_euler("z", azimuth + rng.normal(0, 1.2)).as_matrix()
             expression = random_expression(person.face, rng)
-            mesh, head = person.posed(Pose(place, heading), _turn(rng), expression)
+            mesh, head = person.posed(Pose(place, heading), _turn(variety, rng), expression)
             parts.append(mesh)
             heads.append(head)
     for _ in range(rng.integers(0, int(3 + 14 * spread))):
@@ -97,12 +121,12 @@ def random_scene(
     return seen_from(camera, parts, heads)
 
 
-def _turn(rng: Generator) -> Rotation:
-    """Of the head on its neck: often modest, but as often anywhere in its range.
+def _turn(variety: Variety, rng: Generator) -> Rotation:
+    """Of the head on its neck: often modest, but often anywhere in its range.
 
     Otherwise an unsure network leans towards the body's heading, and no filter can undo that.
     """
-    if rng.random() < 0.5:
+    if rng.random() < variety.any_turn_share:
         return Rotation.from_euler(
             "xyz", [rng.normal(0, 0.17), *rng.uniform((-0.65, -1.4), (0.8, 1.4))]
         )

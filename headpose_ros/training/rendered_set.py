@@ -12,10 +12,10 @@ import numpy as np
 from headpose_ros.simulation.anatomy import load_anatomy
 from headpose_ros.tracking.model_folder import DETECTOR
 from headpose_ros.training.false_leads import false_leads
-from headpose_ros.training.samples import FRAME, PATCH, frames, patches
+from headpose_ros.training.samples import FRAME, PATCH, frames, patches, smooth_patches
 
 CHUNK = 250
-RECORDS = {"patches": PATCH, "frames": FRAME}
+RECORDS = {"patches": PATCH, "frames": FRAME, "smooth-patches": PATCH}
 STEREO_SHARE, FALSE_LEAD_SHARE = 0.44, 0.1  # of the patches
 
 
@@ -62,6 +62,8 @@ def _render_chunk(kind: str, count: int, seed: int, models: Path, path: Path, st
 def _sources(kind: str, size: int, models: Path) -> list[tuple[Callable, int]]:
     if kind == "frames":
         return [(frames, size)]
+    if kind == "smooth-patches":
+        return [(smooth_patches, size)]
     stereo, false = int(STEREO_SHARE * size), int(FALSE_LEAD_SHARE * size)
     return [
         (patches, size - stereo - false),

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count, islice
 
 import numpy as np
@@ -11,10 +12,15 @@ from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.geometry.virtual_camera import IMAGE_UP, DepthImage, look_at, resample
 from headpose_ros.simulation.anatomy import Anatomy
+from headpose_ros.simulation.lookalikes import random_lookalike
+from headpose_ros.simulation.mesh import merge
 from headpose_ros.simulation.person import Person, random_person
+from headpose_ros.simulation.props import raised_arm, tilted
 from headpose_ros.simulation.random_sensor import random_capture
-from headpose_ros.simulation.scenes import Scene, random_scene, seen_from
+from headpose_ros.simulation.random_smoothing import smooth_captures
+from headpose_ros.simulation.scenes import Scene, Variety, random_scene, seen_from
 from headpose_ros.simulation.sensors import to_millimetres
+from headpose_ros.simulation.shapes import panel
 from headpose_ros.tracking.depth.detector import FOCAL_PX
 from headpose_ros.tracking.shape.head_model import CENTRE_M, centre_of
 
@@ -23,6 +29,8 @@ PATCH_M, PATCH_PX = 0.44, 144
 FRAME_SHAPE = (96, 128)
 MOST_HEADS = 4
 VIEWS_PER_PERSON = 7
+CAPTURES_PER_SCENE = 2
+ROUND_A_ROBOT = Variety(facing_share=0.76, elevation_rad=0.34, any_turn_share=0.35)
 
 PATCH = np.dtype(
     [
@@ -67,14 +75,36 @@ def patches(anatomy: Anatomy, rng: Generator, small_stereo: bool = False) -> Ite
             scene.mesh, (half_view, half_view), most_focal_px, rng, small_stereo
         )
         depth = _resampled(*capture, PATCH_PX / 2 / half_view, (PATCH_PX, PATCH_PX))
-        if not present:
-            yield to_millimetres(depth), _behind_surface(depth, range_m), *HEADLESS
-            continue
-        head, face = scene.heads[0], cast[0].face
-        centre = centre_of(*head)
-        if visible_share(depth, PATCH_PX / 2 / half_view, centre) > 0.25:
-            landmarks = face.vertices[face.landmarks] - CENTRE_M
-            yield to_millimetres(depth), range_m, True, centre, head.rotation, landmarks
+        yield from _labelled(depth, range_m, scene, cast[0] if present else None)
+
+
+def smooth_patches(anatomy: Anatomy, rng: Generator) -> Iterator[tuple]:
+    """Records of type `PATCH`, by stereo that smooths heavily, of the scenes that a robot meets.
+
+    A quarter show no head. A scene costs more than a capture, so each is captured a few times.
+    """
+    for people in casts(anatomy, rng):
+        range_m = float(np.clip(rng.lognormal(np.log(1.35), 0.6), 0.27, rng.uniform(2.5, 3.5)))
+        kind = rng.random()
+        cast = [] if kind < 0.19 else people[: 1 + (rng.random() < 0.06 * range_m)]
+        cast = [_craning(person, rng) for person in cast]
+        if not cast:  # only from afar is a thing hard to tell from a head
+            range_m = max(range_m, rng.uniform(0.5, 2.8))
+        instead = random_lookalike(rng) if kind < 0.14 else None
+        scene = random_scene(anatomy, cast, range_m, 0.0, rng, ROUND_A_ROBOT, instead)
+        present = kind > 0.24
+        if cast and not present:
+            scene, range_m = _aimed_at_body(scene, rng)
+        parts = [scene.mesh]
+        if present and rng.random() < 0.1:
+            parts.append(raised_arm(anatomy, rng).placed(centre_of(*scene.heads[0])))
+        if rng.random() < 0.5:  # the nearer the background, the more it rounds the outline off
+            behind = np.array([0, 0, range_m + rng.uniform(0.25, 1.3)])
+            parts.append(panel(9, 9, rng.uniform(0.2, 0.8)).placed(behind, tilted(rng, 0.2)))
+        focal_px, middle = PATCH_PX * range_m / PATCH_M, (PATCH_PX - 1) / 2
+        camera = Camera(focal_px, focal_px, middle, middle, PATCH_PX, PATCH_PX)
+        for depth in islice(smooth_captures(merge(parts), camera, rng), CAPTURES_PER_SCENE):
+            yield from _labelled(depth, range_m, scene, cast[0] if present else None)
 
 
 def frames(anatomy: Anatomy, rng: Generator) -> Iterator[tuple]:
@@ -123,6 +153,26 @@ def casts(anatomy: Anatomy, rng: Generator) -> Iterator[list[Person]]:
     for person in newcomers:
         people.appendleft(person)
         yield from [list(people)] * VIEWS_PER_PERSON
+
+
+def _labelled(
+    depth: np.ndarray, range_m: float, scene: Scene, person: Person | None
+) -> Iterator[tuple]:
+    """The patch's record, unless its person's head is too well hidden."""
+    if person is None:
+        yield to_millimetres(depth), _behind_surface(depth, range_m), *HEADLESS
+        return
+    head, face = scene.heads[0], person.face
+    centre = centre_of(*head)
+    if visible_share(depth, PATCH_PX * range_m / PATCH_M, centre) > 0.25:
+        landmarks = face.vertices[face.landmarks] - CENTRE_M
+        yield to_millimetres(depth), range_m, True, centre, head.rotation, landmarks
+
+
+def _craning(person: Person, rng: Generator) -> Person:
+    """The neck longer or further forward: on a blob, the network would read that as a pose."""
+    shift_m = rng.normal((-0.004, 0, -0.006), (0.011, 0.003, 0.008))
+    return replace(person, body=person.body.placed(shift_m))
 
 
 def _aimed_at_body(scene: Scene, rng: Generator) -> tuple[Scene, float]:

@@ -1,6 +1,7 @@
 """Captures a scene with heavily smoothed stereo, the camera and its driver drawn at random."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -17,15 +18,21 @@ from headpose_ros.simulation.stereo import ActiveStereo
 MATCHED_SHARE = 0.22  # of the scenes; real matching has faults that no formula gives, but is slow
 
 
-def smooth_captures(mesh: Mesh, camera: Camera, rng: Generator) -> Iterator[np.ndarray]:
-    """Metres, by another camera each time, without end. The scene is rendered only once."""
-    source = _matched if rng.random() < MATCHED_SHARE else _modelled
-    for disparity, gain, zoom in source(mesh, camera, rng):
+def smooth_captures(
+    mesh: Mesh, camera: Camera, rng: Generator, faceless: bool = False
+) -> Iterator[np.ndarray]:
+    """Metres, by another camera each time, without end. The scene is rendered only once.
+
+    `faceless` draws only cameras that leave a distant head its outline and little else.
+    """
+    matched = not faceless and rng.random() < MATCHED_SHARE
+    source = _matched(mesh, camera, rng) if matched else _modelled(mesh, camera, rng, faceless)
+    for disparity, gain, zoom in source:
         yield inverted(_through_a_driver(disparity, zoom, rng), gain)
 
 
 def _modelled(
-    mesh: Mesh, camera: Camera, rng: Generator
+    mesh: Mesh, camera: Camera, rng: Generator, faceless: bool
 ) -> Iterator[tuple[np.ndarray, float, float]]:
     """Disparity, its product with depth, and the camera's pixels to one of the imagers'."""
     view = render(mesh, camera)
@@ -45,6 +52,17 @@ def _modelled(
             shadow_px=_between(0.8, 10, rng),
             least_signal=_between(0.0005, 0.03, rng),
         )
+        if faceless:
+            sensor = replace(
+                sensor,
+                focal_px=rng.uniform(350, 480),
+                baseline_m=0.05,
+                blur_px=_between(1.3, 4.0, rng),
+                flattening_px=_between(3, 11, rng),
+                dark_loss_px=max(rng.uniform(-2, 6), 0),
+                swell_px=rng.uniform(0.02, 0.13),
+                waves_px=_between(0.02, 0.1, rng),
+            )
         yield sensor.disparity(*view, camera.fx, rng), sensor.gain, camera.fx / sensor.focal_px
 
 

@@ -6,8 +6,17 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+# Older processors only emulate bfloat16, which is slower than float32.
+HAS_BFLOAT16 = DEVICE.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 Batch = dict[str, Tensor]
+
+
+def run(network: torch.nn.Module, channels: Tensor) -> tuple[Tensor, ...]:
+    """The network's outputs, in the layout and the precision that train fastest here."""
+    with torch.autocast(DEVICE.type, torch.bfloat16, enabled=HAS_BFLOAT16):
+        outputs = network(channels.contiguous(memory_format=torch.channels_last))
+    return tuple(output.float() for output in outputs)
 
 
 def constant(values: ArrayLike) -> Tensor:

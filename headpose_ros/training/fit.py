@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from headpose_ros.training.device import DEVICE, Batch
+from headpose_ros.training.device import DEVICE, Batch, run
 from headpose_ros.training.draws import Draw
 from headpose_ros.training.optimiser import optimisers
 
@@ -43,9 +43,7 @@ def fit(
     for step in progress:
         torch.manual_seed(seed * 1_000_003 + step)
         batch = draw(batch_size, step / steps)
-        with torch.autocast("cuda", torch.bfloat16, enabled=DEVICE.type == "cuda"):
-            outputs = network(batch["channels"].contiguous(memory_format=torch.channels_last))
-        results = loss(tuple(output.float() for output in outputs), batch)
+        results = loss(run(network, batch["channels"]), batch)
         network.zero_grad()
         results["loss"].backward()
         nn.utils.clip_grad_norm_(network.parameters(), 5.0)

@@ -21,11 +21,15 @@ from headpose_ros.training.device import (
 MIRROR_IMAGE, MIRROR_HEAD = constant([-1, 1, 1]), constant([1, -1, 1])
 MIRRORED_LANDMARKS = constant([1, 0, 2, 4, 3]).long()
 AIM_ERRORS_M = constant([(0.006, 0.006, 0.008), (0.012, 0.012, 0.02), (0.025, 0.025, 0.045)])
+DEEPLY_CUT_SIDES = constant([0, 1, 2, 3, 3, 3])  # quarter turns from the right; 3 is the top
 CONTROL_POINTS, OPTICAL_AXIS = constant(CONTROL_POINTS_M), constant([0, 0, 1])
 
 
-def pose_examples(patches: Batch) -> Batch:
-    """Mirrored, scaled, rolled, covered or cut by an edge, and cropped a little off centre."""
+def pose_examples(patches: Batch, deep_cuts: bool = False) -> Batch:
+    """Mirrored, scaled, rolled, covered or cut by an edge, and cropped a little off centre.
+
+    `deep_cuts` adds heads that have lost up to half of themselves, most often the upper half.
+    """
     _mirror_half(patches)
     count = len(patches["present"])
     scale = normal(1, 0.02, count, 1)
@@ -37,10 +41,13 @@ def pose_examples(patches: Batch) -> Batch:
 
     roll, range_m = normal(0, 0.12, count), aim.norm(dim=1)
     view = inputs.look_at(aim, torch.stack([roll.sin(), -roll.cos(), 0 * roll], 1))
-    patches_m = patches["depth_mm"] * (0.001 * scale[..., None])
-    depth = inputs.crop_head(patches_m, patches["range_m"], view, range_m)
+    unit_m = 0.001 * scale[:, 0]
+    depth = inputs.crop_head(patches["depth_mm"], unit_m, patches["range_m"], view, range_m)
     cut, covered = count // 10, count // 32  # the batch is in random order
-    _cut(depth[:cut])
+    _cut(depth[:cut], torch.randint(4, (cut,), device=DEVICE), 0.02, 0.17)
+    if deep_cuts:
+        sides = DEEPLY_CUT_SIDES[torch.randint(len(DEEPLY_CUT_SIDES), (cut,), device=DEVICE)]
+        _cut(depth[cut : 2 * cut], sides, -0.015, 0.1)
     _cover(depth[count - covered :], range_m[count - covered :])
 
     rotation, centre = view.mT @ patches["rotation"], (patches["centre"] * scale)[:, None] @ view
@@ -63,11 +70,11 @@ def _mirror_half(patches: Batch) -> None:
     half["landmarks"][:] = half["landmarks"][:, MIRRORED_LANDMARKS] * MIRROR_HEAD
 
 
-def _cut(depth: Tensor) -> None:
-    """Blanks one side of each, as the edge of the real image would."""
+def _cut(depth: Tensor, sides: Tensor, least_m: float, most_m: float) -> None:
+    """Blanks one side of each from so far off its middle, as the edge of the real image would."""
     count = len(depth)
-    side = torch.randint(4, (count,), device=DEVICE) * (math.pi / 2) + normal(0, 0.1, count)
-    depth *= _towards(side) < uniform(0.02, 0.17, count, 1, 1)
+    bearing = sides * (math.pi / 2) + normal(0, 0.1, count)
+    depth *= _towards(bearing) < uniform(least_m, most_m, count, 1, 1)
 
 
 def _cover(depth: Tensor, range_m: Tensor) -> None:

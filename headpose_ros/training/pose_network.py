@@ -9,6 +9,9 @@ from headpose_ros.tracking.depth.crop import CHANNELS, INPUT_PX, WINDOW_M
 from headpose_ros.tracking.shape.head_model import KEYPOINT_COUNT
 from headpose_ros.training.layers import ATTENTION, Conv
 
+# In the loss: of a radian, of a metre, of the presence and of the expected errors.
+ROTATION_WEIGHT, DISTANCE_WEIGHT, PRESENCE_WEIGHT, CALIBRATION_WEIGHT = 8, 25, 3, 0.25
+
 
 class PoseNetwork(nn.Module):
     input_shape = (CHANNELS, INPUT_PX, INPUT_PX)
@@ -72,20 +75,29 @@ def pose_loss(outputs: tuple[Tensor, ...], truth: dict[str, Tensor]) -> dict[str
     log_spread = summary[:, layout.SPREAD :]
     errors = torch.cat([miss_m.detach(), turn], 1).abs() / summary.new_tensor(layout.SPREAD_UNITS)
     calibration = (errors * (-log_spread).exp() + log_spread).mean()
-    # Hopeless crops must not drown the precision to be had from good ones.
-    weight = (-0.5 * log_spread[:, 3:].detach().mean(1)).exp()
-    weight = weight / weight.mean()
 
     vote_m, confidence = _vote_losses(votes, truth["keypoints"][present])
-    pose = (weight * (8 * chord + stray + 25 * miss_m.norm(dim=1) + 25 * vote_m)).mean()
+    pose = ROTATION_WEIGHT * chord + stray + DISTANCE_WEIGHT * (miss_m.norm(dim=1) + vote_m)
+    pose = (precision_weights(log_spread) * pose).mean()
     return {
-        "loss": pose + 3 * presence + 0.25 * calibration + confidence,
+        "loss": pose + PRESENCE_WEIGHT * presence + CALIBRATION_WEIGHT * calibration + confidence,
         "median_deg": turn.norm(dim=1).median().rad2deg(),
         "mean_deg": turn.norm(dim=1).mean().rad2deg(),
         "centre_mm": 1000 * miss_m.norm(dim=1).median(),
         "vote_mm": 1000 * vote_m.median(),
         "presence": presence,
     }
+
+
+def precision_weights(log_spread: Tensor) -> Tensor:
+    """Hopeless crops must not drown the precision to be had from good ones."""
+    weight = (-0.5 * log_spread[:, 3:].detach().mean(1)).exp()
+    return weight / weight.mean()
+
+
+def vote_shares(logit: Tensor) -> Tensor:
+    """How much each cell's vote counts. The cells lie along the last axis."""
+    return 0.75 * (3 * logit.detach()).softmax(2) + 0.25 / logit.shape[2]
 
 
 def _vote_losses(votes: Tensor, keypoints: Tensor) -> tuple[Tensor, Tensor]:
@@ -96,9 +108,9 @@ def _vote_losses(votes: Tensor, keypoints: Tensor) -> tuple[Tensor, Tensor]:
     dx = x * layout.VOTE_UNIT_M + steps - keypoints[..., 0, None, None]
     dy = y * layout.VOTE_UNIT_M + steps[:, None] - keypoints[..., 1, None, None]
     error_m, logit = (dx * dx + dy * dy + 1e-8).sqrt().flatten(2), logit.flatten(2)
-    share = 0.75 * (3 * logit.detach()).softmax(2) + 0.25 / side**2
     target = (-error_m.detach() / layout.VOTE_FALLOFF_M).exp()
-    return (share * error_m).sum(2).mean(1), binary_cross_entropy_with_logits(logit, target)
+    counted_m = (vote_shares(logit) * error_m).sum(2).mean(1)
+    return counted_m, binary_cross_entropy_with_logits(logit, target)
 
 
 def _rotation_vector(rotation: Tensor) -> Tensor:

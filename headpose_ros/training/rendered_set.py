@@ -17,6 +17,7 @@ from headpose_ros.training.samples import FRAME, PATCH, frames, patches, smooth_
 CHUNK = 250
 RECORDS = {"patches": PATCH, "frames": FRAME, "smooth-patches": PATCH}
 STEREO_SHARE, FALSE_LEAD_SHARE = 0.44, 0.1  # of the patches
+FACELESS_SHARE = 0.4  # of the smooth ones
 
 
 class RenderedSet:
@@ -63,7 +64,11 @@ def _sources(kind: str, size: int, models: Path) -> list[tuple[Callable, int]]:
     if kind == "frames":
         return [(frames, size)]
     if kind == "smooth-patches":
-        return [(smooth_patches, size)]
+        faceless = int(FACELESS_SHARE * size)
+        return [
+            (smooth_patches, size - faceless),
+            (partial(smooth_patches, faceless=True), faceless),
+        ]
     stereo, false = int(STEREO_SHARE * size), int(FALSE_LEAD_SHARE * size)
     return [
         (patches, size - stereo - false),

@@ -31,6 +31,8 @@ MOST_HEADS = 4
 VIEWS_PER_PERSON = 7
 CAPTURES_PER_SCENE = 2
 ROUND_A_ROBOT = Variety(facing_share=0.76, elevation_rad=0.34, any_turn_share=0.35)
+# Where a blob tells little, the network answers with what is usual, so that must be lifelike.
+AT_EASE = Variety(facing_share=0.84, elevation_rad=0.24, any_turn_share=0.15)
 
 PATCH = np.dtype(
     [
@@ -78,20 +80,24 @@ def patches(anatomy: Anatomy, rng: Generator, small_stereo: bool = False) -> Ite
         yield from _labelled(depth, range_m, scene, cast[0] if present else None)
 
 
-def smooth_patches(anatomy: Anatomy, rng: Generator) -> Iterator[tuple]:
+def smooth_patches(anatomy: Anatomy, rng: Generator, faceless: bool = False) -> Iterator[tuple]:
     """Records of type `PATCH`, by stereo that smooths heavily, of the scenes that a robot meets.
 
     A quarter show no head. A scene costs more than a capture, so each is captured a few times.
+    `faceless` gives the hardest case alone: distant heads of which only a blob is left.
     """
+    typical_m, spread = (1.9, 0.35) if faceless else (1.35, 0.6)
+    variety = AT_EASE if faceless else ROUND_A_ROBOT
     for people in casts(anatomy, rng):
-        range_m = float(np.clip(rng.lognormal(np.log(1.35), 0.6), 0.27, rng.uniform(2.5, 3.5)))
+        range_m = float(rng.lognormal(np.log(typical_m), spread))
+        range_m = float(np.clip(range_m, 0.27, rng.uniform(2.5, 3.5)))
         kind = rng.random()
         cast = [] if kind < 0.19 else people[: 1 + (rng.random() < 0.06 * range_m)]
         cast = [_craning(person, rng) for person in cast]
         if not cast:  # only from afar is a thing hard to tell from a head
             range_m = max(range_m, rng.uniform(0.5, 2.8))
         instead = random_lookalike(rng) if kind < 0.14 else None
-        scene = random_scene(anatomy, cast, range_m, 0.0, rng, ROUND_A_ROBOT, instead)
+        scene = random_scene(anatomy, cast, range_m, 0.0, rng, variety, instead)
         present = kind > 0.24
         if cast and not present:
             scene, range_m = _aimed_at_body(scene, rng)
@@ -101,9 +107,8 @@ def smooth_patches(anatomy: Anatomy, rng: Generator) -> Iterator[tuple]:
         if rng.random() < 0.5:  # the nearer the background, the more it rounds the outline off
             behind = np.array([0, 0, range_m + rng.uniform(0.25, 1.3)])
             parts.append(panel(9, 9, rng.uniform(0.2, 0.8)).placed(behind, tilted(rng, 0.2)))
-        focal_px, middle = PATCH_PX * range_m / PATCH_M, (PATCH_PX - 1) / 2
-        camera = Camera(focal_px, focal_px, middle, middle, PATCH_PX, PATCH_PX)
-        for depth in islice(smooth_captures(merge(parts), camera, rng), CAPTURES_PER_SCENE):
+        captures = smooth_captures(merge(parts), patch_camera(range_m), rng, faceless)
+        for depth in islice(captures, CAPTURES_PER_SCENE):
             yield from _labelled(depth, range_m, scene, cast[0] if present else None)
 
 
@@ -121,6 +126,11 @@ def frames(anatomy: Anatomy, rng: Generator) -> Iterator[tuple]:
         depth = _resampled(*capture, FOCAL_PX, FRAME_SHAPE)
         shown = [visible_share(depth, FOCAL_PX, centre) for centre in centres]
         yield to_millimetres(depth), centres, rotations, shown
+
+
+def patch_camera(range_m: float) -> Camera:
+    focal_px, middle = PATCH_PX * range_m / PATCH_M, (PATCH_PX - 1) / 2
+    return Camera(focal_px, focal_px, middle, middle, PATCH_PX, PATCH_PX)
 
 
 def cut_patch(

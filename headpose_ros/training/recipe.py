@@ -1,7 +1,9 @@
 """What `headpose train` does. The defaults are those of the shipped models."""
 
+import math
 import shutil
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -11,15 +13,17 @@ from headpose_ros.tracking import model_folder
 from headpose_ros.training.bake_head_model import bake_head_model
 from headpose_ros.training.detector_examples import detector_examples
 from headpose_ros.training.detector_network import DetectorNetwork, detector_loss
-from headpose_ros.training.draws import Draw, streaming
-from headpose_ros.training.export import export
+from headpose_ros.training.draws import Draw, drawing, streaming
+from headpose_ros.training.export import export, folded
 from headpose_ros.training.fit import Loss, fit, validate
 from headpose_ros.training.pose_examples import pose_examples
 from headpose_ros.training.pose_network import PoseNetwork, pose_loss
+from headpose_ros.training.rehearsal import rehearsal_loss, rehearsing
 from headpose_ros.training.rendered_set import RenderedSet
 from headpose_ros.training.workspace import open_workspace
 
 VALIDATION_PATCHES = 4000
+REHEARSED_PER_SAMPLE = 1 / 16
 SEEDS_PER_RUN = 10  # each cycle has its own, and validation the last
 
 
@@ -49,6 +53,7 @@ class Recipe:
     attention: str = "se"
     detector: Cycle = Cycle(140_000, 8_700, 1024)
     pose: tuple[Cycle, ...] = (Cycle(340_000, 14_500, 4096), Cycle(240_000, 10_500, 4096, 0.002))
+    smooth_stereo: Cycle = Cycle(130_000, 4_500, 256, 0.0008)
     heads: int = 400  # from which the head model is distilled
 
     def scaled(self, effort: float) -> "Recipe":
@@ -56,6 +61,7 @@ class Recipe:
             self,
             detector=self.detector.scaled(effort),
             pose=tuple(cycle.scaled(effort) for cycle in self.pose),
+            smooth_stereo=self.smooth_stereo.scaled(effort),
             heads=min(max(round(self.heads * (100 * effort) ** 0.5), 30), self.heads),
         )
 
@@ -72,7 +78,8 @@ def train(recipe: Recipe, folder: Path, jobs: int = 1, keep_anatomy: bool = Fals
 
     # The detector's mistakes are what the pose network learns to refuse, so it comes first.
     export(train_detector(recipe, folder, work, jobs), folder / model_folder.DETECTOR)
-    network = train_pose_network(recipe, folder, work, jobs)
+    network = folded(train_pose_network(recipe, folder, work, jobs))
+    learn_smooth_stereo(network, recipe, folder, work, jobs)
     export(network, folder / model_folder.POSE_NETWORK)
     model_folder.write_manifest(folder, recipe=asdict(recipe))
 
@@ -99,6 +106,20 @@ def train_pose_network(recipe: Recipe, models: Path, work: Path, jobs: int) -> P
             draw = streaming(patches, pose_examples)
             cycle.run(network, pose_loss, draw, seed, work / f"pose-{recipe.attention}")
     return network
+
+
+def learn_smooth_stereo(
+    network: PoseNetwork, recipe: Recipe, models: Path, work: Path, jobs: int
+) -> None:
+    """The last cycle, which is small enough for a CPU and can start from an exported network."""
+    cycle, seed = recipe.smooth_stereo, SEEDS_PER_RUN * recipe.seed + len(recipe.pose)
+    rehearsed = math.ceil(cycle.samples * REHEARSED_PER_SAMPLE)
+    with RenderedSet("patches", rehearsed, seed, models, work, jobs) as patches:
+        old = drawing(patches.finished(), pose_examples)
+    with RenderedSet("smooth-patches", cycle.samples, seed, models, work, jobs) as patches:
+        new = drawing(patches.finished(), partial(pose_examples, deep_cuts=True))
+    draw = rehearsing(network, new, old)
+    cycle.run(network, rehearsal_loss, draw, seed, work / f"smooth-{recipe.attention}")
 
 
 def _provide_anatomy(work: Path, seed: int, keep_shipped: bool) -> None:

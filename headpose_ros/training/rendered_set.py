@@ -17,7 +17,7 @@ from headpose_ros.training.samples import FRAME, PATCH, frames, patches, smooth_
 CHUNK = 250
 RECORDS = {"patches": PATCH, "frames": FRAME, "smooth-patches": PATCH}
 STEREO_SHARE, FALSE_LEAD_SHARE = 0.44, 0.1  # of the patches
-FACELESS_SHARE = 0.4  # of the smooth ones
+FACELESS_SHARE = 0.31  # of the smooth ones
 
 
 class RenderedSet:
@@ -35,6 +35,10 @@ class RenderedSet:
         """Until so many of the first records are there."""
         while self._ready < count:
             self._ready = next(self._ends)
+
+    def finished(self) -> np.ndarray:
+        self.wait_for(len(self.records))
+        return self.records
 
     def __enter__(self) -> "RenderedSet":
         return self

@@ -11,7 +11,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from headpose_ros.formats.pose_csv import ANGLES, POSITION, QUATERNION
-from headpose_ros.formats.spreadsheet import Sheet, number, open_text, plain_digits
+from headpose_ros.formats.spreadsheet import (
+    Sheet,
+    number,
+    open_text,
+    plain_digits,
+    thousands_or_decimal,
+)
 from headpose_ros.tracking.angles import head_rotation
 
 _SPREADSHEET_ERROR_NS = 10_000  # spreadsheets keep 15 digits: five decimals of a Unix time
@@ -50,7 +56,8 @@ def read_poses(path: Path, angle_unit: str = "") -> PoseTable:
 def _read_table(sheet: Sheet, angle_unit: str) -> PoseTable:
     groups = [group for group in (POSITION, QUATERNION, ANGLES) if set(group) <= set(sheet.header)]
     if POSITION not in groups or len(groups) < 2:
-        lacking = [name for name in (*POSITION, *QUATERNION) if name not in sheet.header]
+        turn = ANGLES if set(ANGLES) & set(sheet.header) else QUATERNION
+        lacking = [name for name in (*POSITION, *turn) if name not in sheet.header]
         raise ValueError(f"the header lacks {', '.join(lacking)}")
     names = [name for group in groups for name in group]
     has_quaternion = QUATERNION in groups
@@ -58,6 +65,7 @@ def _read_table(sheet: Sheet, angle_unit: str) -> PoseTable:
     scales = [_scale(name, sheet.units, "rad" if has_quaternion else angle_unit) for name in names]
 
     stamps, ids, numbers, frame_ids = [], [], [], set()
+    position_cells = []
     for line, row in sheet.rows():
         cells = [row[name] for name in names]
         if all(cell.lower() in _NO_VALUE for cell in cells):
@@ -70,6 +78,10 @@ def _read_table(sheet: Sheet, angle_unit: str) -> PoseTable:
         except ValueError as error:
             raise ValueError(f"line {line}: {error}") from None
         frame_ids.add(row.get("frame_id", "").removeprefix("'"))
+        if scales[0] != 1:  # only in small units does a position reach a thousand
+            position_cells += cells[:3]
+    if cell := thousands_or_decimal(position_cells):
+        raise ValueError(f"{cell} may have decimals or thousands; save it with no thousands mark")
 
     values = np.array(numbers).reshape(-1, len(names))
     if has_quaternion and numbers:

@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -92,6 +92,13 @@ def plain_digits(text: str) -> str:
     if grouped := _THOUSANDS.fullmatch(text):
         text = text.replace(grouped[1], "")
     return text.removeprefix("'").replace(",", ".").replace("\N{MINUS SIGN}", "-")
+
+
+def thousands_or_decimal(cells: Sequence[str]) -> str | None:
+    """A cell such as 1,002 among whole numbers, if no other cell shows what its mark means."""
+    marked = [cell for cell in cells if "." in cell or "," in cell]
+    could_be_thousands = (re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", cell) for cell in marked)
+    return marked[0] if 0 < len(marked) < len(cells) and all(could_be_thousands) else None
 
 
 def number(name: str, text: str) -> float:

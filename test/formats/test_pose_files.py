@@ -150,6 +150,8 @@ def test_a_file_of_no_poses(read):
         (STORED.replace("confidence", "x"), "x twice"),
         ("stamp,x,y,z,yaw,pitch,roll\n0,0,0,1,3,0,0", "degrees or radians; .*--angle-unit"),
         ("stamp,x,y,z,yaw_rad,pitch_rad,roll_rad\n0,0,0,1,35,0,0", "line 2: .* full turn"),
+        ("stamp;x_mm;y_mm;z_mm;qx;qy;qz;qw\n0;12;-40;1.002;0;0;0;1", "1.002 may have decimals or"),
+        ("stamp,x,y,z,yaw_deg,pitch_deg", "lacks roll"),
         ("stamp,x_deg,y,z,qx,qy,qz,qw", "x must be in m or cm or mm"),
     ],
 )

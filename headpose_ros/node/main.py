@@ -82,7 +82,7 @@ def _run(program: str, module: str, kind: str) -> int:
         gc.unfreeze()  # or DDS is never torn down, and leaves its shared memory behind
         node.destroy_node()
         rclpy.shutdown()
-    return 0
+    return 2 if node.has_lost_poses else 0
 
 
 if __name__ == "__main__":

@@ -49,6 +49,7 @@ class ManagedNode(LifecycleNode, Generic[Health]):
         self._settings = Parameters(self, self._apply_settings, kind, others)
         self._pipeline: Pipeline | None = None
         self._resources = ExitStack()
+        self.has_lost_poses = False
         # On the steady clock, so that diagnostics go on when a bag's /clock stops.
         self.create_timer(_TICK_S, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
@@ -113,7 +114,8 @@ class ManagedNode(LifecycleNode, Generic[Health]):
         try:
             self._resources.close()
         except OSError as error:
-            self.get_logger().error(f"pose_file was not saved: {error}")
+            self.has_lost_poses = True
+            self.get_logger().error(f"pose_file is incomplete: {error}")
         gc.collect()
 
     def _apply_settings(self) -> None:

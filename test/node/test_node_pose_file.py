@@ -33,3 +33,11 @@ def test_no_pose_is_lost_to_a_restart_a_full_disk_or_a_kill(rig, scene, tmp_path
     for segment in segments:
         segment.unlink(missing_ok=True)
     assert published <= set(read_poses(path).stamps_ns.tolist())
+
+
+def test_poses_that_could_not_be_saved_fail_the_exit(rig, scene):
+    node = rig.start_node(pose_file="/dev/full")
+    node.camera(scene).answer()
+    node.process.terminate()
+    rig.wait(lambda: node.process.poll() is not None)
+    assert node.process.returncode == 2 and "No space left on device" in node.process.log()

@@ -10,6 +10,7 @@ from tf2_msgs.msg import TFMessage
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.node.messages import pose_message, transform_message
 from headpose_ros.node.outputs.result import Result
+from headpose_ros.node.outputs.topic import Topic
 from headpose_ros.tracking.up import UP_IN_IMAGE
 
 _LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -19,8 +20,7 @@ class ViewFrame:
     """A child of the poses' frame, so that it fits into any TF tree, or stands without one."""
 
     def __init__(self, node: Node, resources: ExitStack) -> None:
-        self._publisher = node.create_publisher(TFMessage, "/tf_static", _LATCHED)
-        resources.callback(node.destroy_publisher, self._publisher)
+        self._topic = Topic(node, TFMessage, "/tf_static", resources, _LATCHED)
         self._sent: tuple[str, str, bool] | None = None
 
     def publish(self, result: Result) -> None:
@@ -33,4 +33,4 @@ class ViewFrame:
         axes = np.column_stack([ahead, np.cross(up, ahead), up]) if is_optical else np.eye(3)
         pose = pose_message(Pose(np.zeros(3), axes))
         transform = transform_message(result.header, result.settings.view_frame, pose)
-        self._publisher.publish(TFMessage(transforms=[transform]))
+        self._topic.publish(TFMessage(transforms=[transform]))

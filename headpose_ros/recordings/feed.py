@@ -86,7 +86,7 @@ class Feed:
         elif not doubt and clock.step is not Step.SKIP:
             doubt = self._depth_check.doubt(frame, clock.time_s)
         image_fault = frame.image_fault or (self._image_fault if frame.image else "")
-        notice = getattr(tracker, "color_notice", "") if frame.image else ""
+        notice = tracker.color_notice if frame.image else ""
         return Tracked(
             frame, heads, clock.time_s, clock.step, doubt, from_seat_m, image_fault, notice
         )
@@ -100,20 +100,20 @@ class Feed:
             camera = image.camera and image.camera.mirrored_if(settings.mirrored)
             data = image.data
             if callable(data):
-                data = partial(self._decoded, data, camera or frame.camera)
+                data = partial(self._decoded, data)
             image = replace(image, data=data, camera=camera)
         else:
             image = None
         frame = replace(frame, camera=frame.camera.mirrored_if(settings.mirrored), image=image)
         return as_optical(frame) if is_x_forward else frame
 
-    def _decoded(self, decode: Callable[[], np.ndarray], camera: Camera) -> np.ndarray:
-        """A damaged image is black, which shows no face, so that the depth keeps its poses."""
+    def _decoded(self, decode: Callable[[], np.ndarray]) -> np.ndarray:
+        """The tracker passes over an image that is damaged, and says nothing."""
         try:
             pixels, self._image_fault = decode(), ""
         except ValueError as error:
             self._image_fault = f"bad image: {error}"
-            pixels = np.zeros((camera.height, camera.width), np.uint8)
+            raise
         return pixels
 
     def _tracker_for(self, frame: Frame) -> HeadTracker:

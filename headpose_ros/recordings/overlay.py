@@ -1,6 +1,7 @@
 """A frame as a picture with its heads drawn on: the colour image, or else the depth."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -15,11 +16,12 @@ def overlay(
     frame: Frame, heads: Sequence[Head], settings: Settings, captions: Sequence[str] = ()
 ) -> np.ndarray:
     """In BGR, for a frame that has come through a `Feed`."""
-    image = frame.image
-    if image is None or not image.pixels[::8, ::8].any():  # it is dark, or was damaged
+    image, pixels = frame.image, None
+    with suppress(ValueError):  # it is damaged, which the feed reports
+        pixels = image.pixels if image else None
+    if image is None or pixels is None:
         unit_m = settings.depth_unit_m(frame.depth)
         return draw_heads(frame.depth, frame.camera, heads, unit_m, captions)
-    pixels = image.pixels
     picture = pixels.copy() if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
     camera = image.camera or frame.camera.resized(pixels.shape[1], pixels.shape[0])
     annotate(picture, camera, heads, image.pose, captions)

@@ -13,6 +13,7 @@ from headpose_ros.geometry.pose import Pose
 from headpose_ros.geometry.projection import project
 from headpose_ros.recordings.feed import Feed
 from headpose_ros.recordings.labelling import _there_and_back_and_there
+from headpose_ros.recordings.overlay import overlay
 from headpose_ros.recordings.reader import read_recording
 
 LINK_TO_OPTICAL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
@@ -127,13 +128,13 @@ def test_the_video_shows_the_axes_on_the_colour_image(track, frames, tmp_path):
     assert np.ptp(picture[row - 3 : row + 4, column - 3 : column + 4], axis=2).max() > 60
 
 
-def test_an_image_that_fails_to_decode_is_black_and_is_reported(frames):
+def test_an_image_that_fails_to_decode_costs_no_pose_and_is_reported(frames):
     def damaged():
         raise ValueError("the image is damaged")
 
     feed = Feed(Settings())
     tracked = feed.track(replace(frames[0], image=ColorImage(damaged)))
-    assert tracked.heads and not tracked.frame.image.pixels.any()
+    assert tracked.heads and overlay(tracked.frame, tracked.heads, feed.settings).any()
     assert "damaged" in feed.track(replace(frames[1], image=ColorImage(damaged))).image_fault
 
 

@@ -15,7 +15,8 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
-  <exec_depend>rclpy</exec_depend>
+  <!-- The node uses some of its internals, which the tests pin from Humble to Kilted. -->
+  <exec_depend version_gte="3.3" version_lt="10">rclpy</exec_depend>
   <exec_depend>realsense2_camera</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>

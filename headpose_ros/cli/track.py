@@ -1,6 +1,5 @@
 """Track the heads in a recording, and write one CSV row a head a frame. Needs no ROS."""
 
-import logging
 import math
 import sys
 from argparse import ArgumentParser, Namespace
@@ -63,9 +62,7 @@ def run(arguments: Namespace) -> int:
         last_events = attention.close()
         for output in outputs:
             output.finish(last_events)
-    if fault:
-        logging.warning("%s", fault)
-    print(*account.summary(), sep="\n", file=sys.stderr)
+    print(*filter(None, [fault, *account.summary()]), sep="\n", file=sys.stderr)
     recording.check_complete()
     return 0
 
@@ -80,7 +77,7 @@ def _check_arguments(arguments: Namespace) -> None:
 
 
 def _open(arguments: Namespace, settings: Settings) -> "Recording":
-    return options.open_recording(
+    recording = options.open_recording(
         arguments.recording,
         arguments,
         settings,
@@ -88,6 +85,10 @@ def _open(arguments: Namespace, settings: Settings) -> "Recording":
         end_s=arguments.end,
         transforms=bool(settings.target_frames),
     )
+    if arguments.start:
+        until = f"to {arguments.end:g} s" if arguments.end < math.inf else "on"
+        recording.when_empty = f"it has no frame from {arguments.start:g} s {until}"
+    return recording
 
 
 def _tracked(

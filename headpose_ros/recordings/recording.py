@@ -42,6 +42,7 @@ class Recording(Iterator[Frame]):
         """`items` holds an error in the place of whatever could not be read."""
         self.path = path
         self.frame_count = frame_count
+        self.when_empty = "it holds no depth frames"  # the message, if it turns out to be
         self._damage = ""
         self._frames = self._skip_damage(items)
 
@@ -73,7 +74,7 @@ class Recording(Iterator[Frame]):
             if not frames and faults >= _PATIENCE_FRAMES:
                 break
         if not frames:
-            raise ValueError(f"{self.path}: {first_fault or 'it holds no depth frames'}")
+            raise ValueError(f"{self.path}: {first_fault or self.when_empty}")
         if faults:
             more = f" (and {faults - 1} more faults)" if faults > 1 else ""
             self._damage = f"{first_fault}{more}; {frames} frames were readable"

@@ -37,6 +37,7 @@ PACKAGES = {
     "zed_wrapper": (["zed_camera.launch.py"], "program"),
     "azure_kinect_ros_driver": (["driver.launch.py"], "program"),
     "ros_gz_bridge": ([], "parameter_bridge"),
+    "tf2_ros": ([], "static_transform_publisher"),
     "rviz2": ([], "rviz2"),
 }
 

@@ -16,7 +16,13 @@ from rclpy.node import Node
 
 from headpose_ros.formats.stamps import stamp_ns
 from headpose_ros.geometry.camera import Camera
-from headpose_ros.node.playback.client import NODE_COMMAND, client_node, running, spin_until
+from headpose_ros.node.playback.client import (
+    NODE_COMMAND,
+    client_node,
+    cpu_s_of,
+    running,
+    spin_until,
+)
 from headpose_ros.node.playback.player import Player
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation.clips import demo_clip
@@ -55,13 +61,17 @@ class _Run:
     def play(self, seconds: float) -> tuple[float, list[float], float]:
         """The share of frames answered, their latencies, and the process's CPU ms a frame."""
         self._sent_at, self._latencies_ms = {}, []
-        count, start, cpu_before_s = round(seconds * self._rate_hz), monotonic(), self._cpu_s()
+        count, start, cpu_before_s = (
+            round(seconds * self._rate_hz),
+            monotonic(),
+            cpu_s_of(self._pid),
+        )
         for index in range(count):
             self._send(replace(next(self._frames), stamp_ns=time_ns()))
             due = start + (index + 1) / self._rate_hz
             spin_until(self._node, lambda: False, due - monotonic())
         spin_until(self._node, lambda: len(self._latencies_ms) == count, 0.1)
-        cpu_ms = 1000 * (self._cpu_s() - cpu_before_s) / count
+        cpu_ms = 1000 * (cpu_s_of(self._pid) - cpu_before_s) / count
         return len(self._latencies_ms) / count, self._latencies_ms, cpu_ms
 
     def memory_mb(self) -> float:
@@ -76,11 +86,6 @@ class _Run:
     def _on_pose(self, pose: PoseStamped) -> None:
         if stamp_ns(pose) in self._sent_at:
             self._latencies_ms.append(1000 * (monotonic() - self._sent_at[stamp_ns(pose)]))
-
-    def _cpu_s(self) -> float:
-        """Of all its threads, those of DDS included."""
-        user, system = Path(f"/proc/{self._pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 @contextmanager

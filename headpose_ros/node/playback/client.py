@@ -1,11 +1,13 @@
 """For programs that talk to the node from outside: the player, the demo and the benchmark."""
 
+import os
 import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from tempfile import NamedTemporaryFile
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -57,6 +59,12 @@ def spin_until(node: Node, condition: Callable[[], object], timeout_s: float) ->
             return False
         node.executor.spin_once(timeout_sec=min(remaining_s, _POLL_S))
     return True
+
+
+def cpu_s_of(pid: int) -> float:
+    """Of all its threads, those of DDS included."""
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 @contextmanager

@@ -26,12 +26,12 @@ SCRIPT = {0: 0, 3: 50, 6: 0, 8: "nobody", 10: 0, 11: "dropped", 13: 0}
 @pytest.fixture(scope="module")
 def drive(tmp_path_factory):
     viewpoint = facing_camera(0.8, np.radians(30))
-    depth_of = cache(lambda yaw: shot(*[actor(yaw)] * (yaw is not None), viewpoint=viewpoint)[0])
+    depth_of = cache(lambda *yaws: shot(*map(actor, yaws), viewpoint=viewpoint)[0])
     frames, yaw = [], 0
     for number in range(15 * RATE_HZ):
         aim = SCRIPT[max(second for second in SCRIPT if second <= number / RATE_HZ)]
         yaw += 0 if isinstance(aim, str) else np.clip(aim - yaw, -25, 25)
-        frame = Frame(depth_of(None if aim == "nobody" else yaw), 0, CAMERA, camera_pose=viewpoint)
+        frame = Frame(depth_of(*[yaw] * (aim != "nobody")), 0, CAMERA, camera_pose=viewpoint)
         if aim != "dropped":
             frames.append(replace(frame, stamp_ns=FIRST_S * 10**9 + number * 10**9 // RATE_HZ))
     folder = tmp_path_factory.mktemp("drive")

@@ -23,6 +23,7 @@ OVERVIEW = text_kind("a report of headpose track", page_start(_TITLE))
 _EVENTS = ("away", "nod", "shake", "absent", "no_input")
 _ANGLES = ("yaw (°)\n+ left", "pitch (°)\n+ down", "roll (°)")
 _COLOURS = ("C0", "C1", "C2", "C3", "C4", "C5")  # for the people who are seen longest
+_LEAST_RANGE_DEG = 15  # each way, or a still head's jitter would fill the plot
 _MOST_IN_TABLE = 20
 _PICTURE_WIDTH_PX = 450
 
@@ -63,7 +64,9 @@ def _timeline(tally: Tally, targets: Sequence[str], people: Sequence[int]) -> Fi
     *plots, bars = figure.subplots(4, sharex=True, gridspec_kw={"height_ratios": heights})
     for axis, plot in enumerate(plots):
         plot.plot(*_trace(tally, axis), color="0.2", linewidth=0.8, marker=".", markersize=0.8)
-        plot.set_ylabel(_ANGLES[axis])
+        low, high = plot.get_ylim()
+        limits = min(low, -_LEAST_RANGE_DEG), max(high, _LEAST_RANGE_DEG)
+        plot.set(ylabel=_ANGLES[axis], ylim=limits)
         plot.grid(alpha=0.3)
     _draw_events(bars, tally, lanes, dict(zip(people, _COLOURS, strict=False)))
     bars.set(xlabel="time (s)", xlim=(tally.start_s, max(tally.end_s, tally.start_s + 0.1)))

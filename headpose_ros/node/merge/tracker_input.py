@@ -23,7 +23,7 @@ from headpose_ros.node.outputs.viewpoint import LATCHED
 from headpose_ros.tracking.head import Head
 
 # A lost list is outdated before it could be sent again, and this hears any publisher.
-_HEADS_QOS = QoSProfile(depth=2, reliability=ReliabilityPolicy.BEST_EFFORT)
+_HEADS_QOS = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 def trackers_topics(node: Node) -> list[str]:

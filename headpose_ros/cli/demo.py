@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from headpose_ros.cli import options, play
+from headpose_ros.formats.output import text_kind, whole_or_nothing
 from headpose_ros.settings import Settings
 
 if TYPE_CHECKING:
@@ -67,7 +68,8 @@ def run(arguments: Namespace) -> int:
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
     first, *rest = pictures
     shown_ms = 1000 * _DRAW_EVERY / 30
-    first.save(arguments.output, save_all=True, append_images=rest, duration=shown_ms, loop=0)
+    with whole_or_nothing(arguments.output, text_kind("a GIF", "GIF8")) as partial:
+        first.save(partial, "GIF", save_all=True, append_images=rest, duration=shown_ms, loop=0)
     print(f"A pose came for {seen_count} of {frame_count} frames. Saved {arguments.output}")
     return 0 if seen_count else 1
 

@@ -110,6 +110,6 @@ def test_standard_output_by_name_is_appended_to(headpose, run, tmp_path):
 @pytest.mark.parametrize("name", ["overlay.mp4", "overlay.avi"])
 def test_a_video_on_a_full_disk_is_an_error_and_no_file(headpose, run, tmp_path, full_disk, name):
     with full_disk(3000):
-        result = headpose("track", run, "--video", tmp_path / name, "-o", tmp_path / "poses.csv")
+        result = headpose("track", run, "--video", tmp_path / name)
     assert (result.status, f"{name}: File too large" in result.err) == (2, True)
     assert list(tmp_path.iterdir()) == [run]

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from headpose_ros.settings.tracker import TrackerSettings
 from headpose_ros.tracking import model_folder
+from headpose_ros.tracking.colour.face_check_source import FaceCheckSource
 from headpose_ros.tracking.colour.face_finder import FaceFinder
 from headpose_ros.tracking.colour.face_mesh import FaceMesh
 from headpose_ros.tracking.colour.landmark_source import LandmarkSource
 from headpose_ros.tracking.colour.mesh_source import MeshSource
-from headpose_ros.tracking.colour.model_files import FACE_MESH
+from headpose_ros.tracking.colour.model_files import FACE_MESH, MODEL_FILES, YUNET, models_folder
+from headpose_ros.tracking.colour.yunet import YuNet
 from headpose_ros.tracking.depth import pnp
 from headpose_ros.tracking.depth.detector import Detector
 from headpose_ros.tracking.depth.icp_source import IcpSource
@@ -46,8 +48,8 @@ def load_pipeline(settings: TrackerSettings) -> Pipeline:
     model = HeadModel.load(path / model_folder.HEAD_MODEL)
     detector = Detector(path / model_folder.DETECTOR)
     regressor = PoseRegressor(path / model_folder.POSE_NETWORK)
-    finder = FaceFinder(settings.fallback_model) if settings.fallback else None
-    mesh, notice = _face_mesh() if settings.color else (None, "")
+    finder = FaceFinder(YuNet(settings.fallback_model)) if settings.fallback else None
+    mesh, yunet, notice = _colour_models() if settings.color else (None, None, "")
     basis = ShapeBasis(model)
     try:
         warm_up(detector, regressor, basis, mesh)
@@ -57,7 +59,8 @@ def load_pipeline(settings: TrackerSettings) -> Pipeline:
     sources: list[Source] = [
         NetworkSource(regressor, model.keypoints_m, _KEYPOINT_FITS.get(method))
     ]
-    if mesh:
+    if mesh and yunet:
+        sources.append(FaceCheckSource(yunet))
         sources.append(MeshSource(mesh, without_depth=settings.fallback))
     elif finder:
         sources.append(LandmarkSource(finder))
@@ -68,11 +71,15 @@ def load_pipeline(settings: TrackerSettings) -> Pipeline:
     return Pipeline(sources, combine, search, basis, bool(mesh or finder), notice)
 
 
-def _face_mesh() -> tuple[FaceMesh | None, str]:
+def _colour_models() -> tuple[FaceMesh | None, YuNet | None, str]:
+    """Both, or neither and the reason."""
+    if missing := [model.name for model in MODEL_FILES if not model.path.is_file()]:
+        lack = f"{models_folder()} lacks {' and '.join(missing)}"
+        return None, None, f"colour is not used, since {lack}: run `headpose setup`"
     try:
-        return FaceMesh(FACE_MESH.path), ""
+        return FaceMesh(FACE_MESH.path), YuNet(str(YUNET.path)), ""
     except ValueError as error:
-        return None, f"colour is not used, since {error}"
+        return None, None, f"colour is not used, since {error}"
 
 
 def _icp_alone(measurements: list[Measurement]) -> Fused:

@@ -20,6 +20,8 @@ WELL_AIMED_M = 0.03  # further from the crop's centre, a head is cropped again; 
 HOPELESS_LOGIT = -4.0  # a crop that reads lower gets no second look; sim
 MEAN_ERROR_TO_SIGMA = 1.35  # between a normal distribution's 1.25 and a Laplace one's 1.41; stat
 HEAVY_TAIL_RAD = 0.2  # a sigma of this size has its variance doubled; sim
+SENSOR_BIAS_SIGMAS = 1.5  # its further error on a sensor that it has not seen; real
+MOST_SENSOR_BIAS_RAD = 0.06  # beyond this, the heavy tail holds that error; real
 USUAL_TURN_RAD = 0.144  # the sigma of an orientation that says nothing for or against a head; sim
 DOUBT_WEIGHT = 1.0  # logits for each factor e in that orientation's variance; sim
 VOTE_WEIGHT = 0.04  # the fourteen keypoints err together, like one; sim
@@ -31,14 +33,12 @@ OUTLIER_CHI2 = 6.0  # the squared sigmas at which a reading starts to count less
 INDEPENDENT_NOISE_M = 0.00022  # over the noise, the share of points whose errors are new; sim
 FEATURELESS_NOISE_M = 0.0046  # sim
 CONVERGED_RAD = 0.0015  # cost
-LEAST_SUPPORT = 100.0  # points; with fewer, ICP only harms; sim
-LEAST_ICP_GAIN = 1.18  # in information; with less, ICP is mostly skipped on a distant head; cost
-DISTANT_M = 1.4  # nearer, even a weak fit pays, through the shape that it learns; sim
+USELESS_ICP_RAD = 0.3  # with a wider sigma, ICP is skipped for a while; sim
 FRAME_TURN_RAD = 0.05  # the sigma of a head's turn between two frames; body
 
 # Colour
 FACE_MARGIN = 1.35  # the window's width over the face's; real
-FACE_AIM_ERROR = 0.2  # as a share of the window; with more, a face is cropped again; real
+FACE_AIM_ERROR = 0.12  # as a share of the window; with more, a face is cropped again; real
 FACE_TURN_RAD = 0.05  # the sigma of the mesh's yaw and pitch, and of their bias; real
 FACE_ASIDE_RAD = 0.95  # turned so far from the camera, those are doubled; real
 FACE_SIZE_SIGMA = 0.08  # between people, with the mesh's own error; body
@@ -87,7 +87,7 @@ CHECK_EVERY_S = 0.5  # for that; cost
 # Score and association
 DETECTED_LOGIT = 0.0  # a frame with less evidence gives no pose; even odds
 CLUTTER_LOGIT = 5.5  # the evidence that the likeliest things other than heads give; sim
-KEEP_LOGIT = 1.0
+KEEP_LOGIT = 2.0
 CONFIRM_SCORE = 4.0  # sim
 EVIDENCE_LASTS_S = 0.3  # errors are alike for about ten frames; real
 ONE_HEAD_M = 0.14  # no two centres are nearer each other; body

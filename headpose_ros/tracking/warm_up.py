@@ -40,7 +40,7 @@ def warm_up(
         measurements = [track.person.without_offset(measurement)] * 2
         track.correct(seen, track.predict(seen), fuse(gate(measurements)), 0.0)
         track.person.learn(icp.align(basis.generic, crop, pose, pose, 0.01), measurements, time_s)
-        track.person.shape.anchor_covariance(track.head().rotation)
+        track.person.bias(track.head().rotation)
     mahalanobis_squared(pose, pose)
     step_rotation(pose.rotation)
     if mesh:

@@ -10,7 +10,7 @@ from headpose_ros.geometry.small_matrices import rotate
 from headpose_ros.geometry.virtual_camera import look_at
 from headpose_ros.tracking import tuning
 
-SIDE_PX = 192
+DIM, MOST_GAIN = 0.35, 6
 
 
 class FaceWindow(NamedTuple):
@@ -45,21 +45,25 @@ def window_round(points: np.ndarray, up: np.ndarray) -> FaceWindow:
 
 @compiled
 def crop_face(bgr: np.ndarray, lens: np.ndarray, window: FaceWindow, rgb: np.ndarray) -> None:
-    """Fills `rgb` with values from 0 to 1, bilinearly. The image's edge is repeated beyond it."""
-    f, terms, r, step = np.float32, lens_terms(lens, 0.0), window.rotation, window.width / SIDE_PX
+    """Fills `rgb` with values from 0 to 1, bilinearly. The image's edge is repeated beyond it.
+
+    A dim face is brightened, since the networks have hardly seen any.
+    """
+    f, terms, side = np.float32, lens_terms(lens, 0.0), len(rgb)
+    r, step = window.rotation, window.width / side
     last_u, last_v = f(bgr.shape[1] - 1.001), f(bgr.shape[0] - 1.001)
     dx, dy, dz = f(r[0, 0] * step), f(r[1, 0] * step), f(r[2, 0] * step)
-    us, vs = np.empty(SIDE_PX, np.float32), np.empty(SIDE_PX, np.float32)
-    for row in range(SIDE_PX):
-        first = rotate(r, (-(SIDE_PX - 1) / 2 * step, (row - (SIDE_PX - 1) / 2) * step, 1.0))
+    us, vs = np.empty(side, np.float32), np.empty(side, np.float32)
+    for row in range(side):
+        first = rotate(r, (-(side - 1) / 2 * step, (row - (side - 1) / 2) * step, 1.0))
         x0, y0, z0 = f(first[0]), f(first[1]), f(first[2])
-        for i in range(SIDE_PX):  # apart from the look-ups, so that it is vectorised
+        for i in range(side):  # apart from the look-ups, so that it is vectorised
             along = f(np.int32(i))
             scale = f(1) / (z0 + dz * along)
             u, v = pixel_of(terms, (x0 + dx * along) * scale, (y0 + dy * along) * scale)
             us[i] = min(u, last_u) if u > 0 else f(0)
             vs[i] = min(v, last_v) if v > 0 else f(0)
-        for i in range(SIDE_PX):
+        for i in range(side):
             left, top = np.uint32(us[i]), np.uint32(vs[i])
             right, bottom = np.uint32(left + 1), np.uint32(top + 1)
             across, down = us[i] - f(left), vs[i] - f(top)
@@ -68,3 +72,11 @@ def crop_face(bgr: np.ndarray, lens: np.ndarray, window: FaceWindow, rgb: np.nda
                 c, d = f(bgr[bottom, left, channel]), f(bgr[bottom, right, channel])
                 upper, lower = a + across * (b - a), c + across * (d - c)
                 rgb[row, i, 2 - channel] = (upper + down * (lower - upper)) * f(1 / 255)
+    brightness = 0.0
+    for row in range(side // 4, side - side // 4):
+        for i in range(side // 4, side - side // 4):
+            brightness += max(rgb[row, i, 0], rgb[row, i, 1]) / (side / 2) ** 2
+    gain, values = f(DIM / max(brightness, DIM / MOST_GAIN)), rgb.reshape(-1)
+    if gain > 1:
+        for i in range(len(values)):
+            values[i] = min(gain * values[i], f(1))

@@ -24,8 +24,8 @@ class Landmarks(NamedTuple):
 
 
 class FaceFinder:
-    def __init__(self, model_file: str) -> None:
-        self._yunet = YuNet(model_file)
+    def __init__(self, yunet: YuNet) -> None:
+        self._yunet = yunet
 
     def at(self, image: PlacedImage, landmarks_m: np.ndarray, head: Estimate) -> Landmarks | None:
         """The face of a head that has about this pose in the image's optical frame."""

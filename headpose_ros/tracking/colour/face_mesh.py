@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headpose_ros.tracking.colour.face_crop import SIDE_PX, FaceWindow, crop_face
+from headpose_ros.tracking.colour.face_crop import FaceWindow, crop_face
 from headpose_ros.tracking.model_folder import SHIPPED
 
+SIDE_PX = 192
 GENERIC_FACE = SHIPPED / "face.npy"  # the mesh's points on our mean head, from the head's centre
 
 
@@ -26,8 +27,6 @@ class FaceFit(NamedTuple):
 class FaceMesh:
     def __init__(self, path: Path) -> None:
         """Raises ValueError with the reason why the mesh cannot be had."""
-        if not path.is_file():
-            raise ValueError(f"there is no {path}: run `headpose setup`")
         try:
             from ai_edge_litert.interpreter import Interpreter  # some platforms have no build
         except ImportError as error:

@@ -24,7 +24,7 @@ from headpose_ros.tracking.shape.person import Person
 from headpose_ros.tracking.source import Prior, Source, made_by
 
 NAME = "mesh"
-MOST_AIMS = 2
+MOST_AIMS = 3
 # Of an error along and about the line of sight's x, y and z. Roll is the easiest to see.
 _PER_RADIAN = np.array([tuning.LEVER_M, tuning.LEVER_M, 0.0, 1.0, 1.0, 0.5])
 
@@ -38,12 +38,13 @@ class MeshSource(Source):
 
     def measure(self, seen: Observation, prior: Prior, person: Person) -> Measurement | None:
         image, by_depth = seen.image, prior.measured
-        if not (image and _is_worth_a_look(seen.time_s, prior, person) and image.is_usable):
+        is_last_resort = self._without_depth and by_depth is None
+        if not image or not (is_last_resort or _is_worth_a_look(seen.time_s, prior, person)):
             return None
-        if by_depth and image.is_frozen:
+        if not image.is_usable or (by_depth and image.is_frozen):
             return None
         expected = _expected(prior, person, seen.up)
-        found = self._find(image, expected, person.face.size)
+        found = self._find(image, expected, person.face.size, prior.is_new)
         if found is None:
             return None
         presence, fit = found
@@ -82,7 +83,7 @@ class MeshSource(Source):
             person.face.learn_size(own.detail)
 
     def _find(
-        self, image: PlacedImage, expected: Estimate, size: float
+        self, image: PlacedImage, expected: Estimate, size: float, is_new: bool
     ) -> tuple[float, FaceFit] | None:
         """Reads the window round the expected face, and another if the face lies off its centre."""
         place = image.pose.inverse()
@@ -91,13 +92,13 @@ class MeshSource(Source):
         if not centre[2] > tuning.ONE_HEAD_M:
             return None
         window = window_round(size * self._generic_m @ rotation.T + centre, rotation[:, 2].copy())
-        for _ in range(MOST_AIMS):
+        for attempt in range(MOST_AIMS):
             face = self._mesh.read(image.pixels, image.camera.lens, window)
             if not face.presence > tuning.HOPELESS_LOGIT:
                 return None
             fit = fit_face(face.points, self._generic_m)
             aimed, window = window, window_round(face.points, fit.rotation[:, 2].copy())
-            if _is_well_aimed(aimed, window):
+            if _is_well_aimed(aimed, window) and (attempt or not is_new):
                 break
         return (face.presence, fit) if face.presence > tuning.DETECTED_LOGIT else None
 
@@ -120,7 +121,7 @@ def _is_worth_a_look(time_s: float, prior: Prior, person: Person) -> bool:
     """In every frame where depth is unsure. Else only now and then, to learn the face."""
     by_depth = prior.measured
     if by_depth is None or prior.evidence < tuning.CLUTTER_LOGIT:
-        return True
+        return not prior.is_new or prior.evidence > tuning.DETECTED_LOGIT
     sigma_rad = math.sqrt(by_depth.turn_variance)
     facing = -by_depth.centre @ by_depth.rotation[:, 0] / math.hypot(*by_depth.centre.tolist())
     if math.acos(max(min(facing, 1.0), -1.0)) > math.pi / 2 + 2 * sigma_rad:
@@ -139,6 +140,11 @@ def _expected(prior: Prior, person: Person, up: np.ndarray) -> Estimate:
         is_rolled = prior.is_new and not prior.measured  # as the face's finder has seen it
         view = look_at(centre, known.rotation[:, 2].copy() if is_rolled else up)
         return Estimate(centre, view @ FACING, known.covariance)
+    if (
+        prior.measured
+        and _across_sight_m(prior.measured.centre, known.centre) > tuning.WELL_AIMED_M
+    ):
+        known = known._replace(centre=prior.measured.centre)
     return retract_in_body(known, person.offset_of(NAME), 1.0)
 
 

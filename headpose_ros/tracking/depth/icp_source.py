@@ -43,16 +43,12 @@ class IcpSource(Source):
         else:  # The head has jumped or the others are misled, by a hand say. The depth decides.
             steady = prior.predicted._replace(covariance=_ONE_FRAME_OF_MOTION)
             alignment = max(align(measured, measured), align(steady, steady), key=_fitness)
-        if alignment.support < tuning.LEAST_SUPPORT:
+        if alignment.likelihood.turn_variance > tuning.USELESS_ICP_RAD**2:
+            person.icp_due_s = seen.time_s + tuning.NEW_VIEW_S  # the depth shows no features
             return None
-        bias = shape.anchor_covariance(alignment.posterior.rotation)
-        gain = (prior.measured or measured).turn_variance / alignment.posterior.turn_variance
+        bias = person.bias(alignment.posterior.rotation)
         return Measurement(
-            NAME,
-            alignment.likelihood,
-            bias=bias,
-            is_of_learned_shape=True,
-            detail=(alignment, gain),
+            NAME, alignment.likelihood, bias=bias, is_of_learned_shape=True, detail=alignment
         )
 
     def learn(
@@ -60,10 +56,7 @@ class IcpSource(Source):
     ) -> None:
         if not (own := made_by(NAME, measurements)):
             return
-        alignment, gain = own.detail
-        if not self._alone and gain < tuning.LEAST_ICP_GAIN and fused.centre[2] > tuning.DISTANT_M:
-            person.icp_due_s = seen.time_s + tuning.NEW_VIEW_S
-            return
+        alignment = own.detail
         if person.check_is_due(alignment.noise_m, seen.time_s):
             person.note_check(misfit(seen, fused, person.shape), alignment.noise_m, seen.time_s)
         person.learn(alignment, [each for each in measurements if each is not own], seen.time_s)

@@ -19,6 +19,8 @@ NAME = "network"
 MOST_AIMS = 3
 NEAREST_CENTRE_M = 0.15  # any nearer, and the camera would touch the face
 
+_TURNS = np.diag([0.0] * 3 + [1.0] * 3)
+
 # Takes the regressed pose, the voted keypoints and the model's keypoints.
 KeypointFit = Callable[[Estimate, np.ndarray, np.ndarray], Estimate]
 
@@ -44,11 +46,13 @@ class NetworkSource(Source):
             if off_m < tuning.WELL_AIMED_M / (3 if prior.is_new and attempt == 0 else 1):
                 break
             aim = crop.rotation @ estimate.centre
+        variance = estimate.turn_variance
         # What only looks like a head seldom seems to face one way.
-        doubt = tuning.DOUBT_WEIGHT * math.log(estimate.turn_variance / tuning.USUAL_TURN_RAD**2)
+        doubt = tuning.DOUBT_WEIGHT * math.log(variance / tuning.USUAL_TURN_RAD**2)
         if self._fit:
             estimate = self._fit(estimate, voted_keypoints(votes, crop.range_m), self._keypoints_m)
-        return Measurement(NAME, in_optical_frame(estimate, crop.rotation), presence - doubt)
+        bias = min(tuning.SENSOR_BIAS_SIGMAS**2 * variance, tuning.MOST_SENSOR_BIAS_RAD**2) * _TURNS
+        return Measurement(NAME, in_optical_frame(estimate, crop.rotation), presence - doubt, bias)
 
 
 @compiled

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from headpose_ros.compiled import compiled
-from headpose_ros.geometry.small_matrices import matvec, plus, propagate, transpose
+from headpose_ros.geometry.small_matrices import matvec, propagate, transpose
 from headpose_ros.tracking import tuning
 from headpose_ros.tracking.filtering.estimate import Estimate, step_between, step_rotation
 from headpose_ros.tracking.filtering.measurement import Measurement
@@ -29,33 +29,37 @@ class ViewCounter:
 class Offset:
     """`step` leads from the learned surface's frame to the source's pose, in the head's axes."""
 
-    def __init__(self, step: np.ndarray) -> None:
-        self.step, self.views = step.copy(), ViewCounter()
-        self._weights = np.zeros((2, 6))  # their sum, and the sum of their squares
+    def __init__(self, step: np.ndarray, from_image: bool) -> None:
+        self.step, self.from_image, self.views = step.copy(), from_image, ViewCounter()
+        self._sums = np.zeros((3, 6))  # of the views' weights, their squares, and weighted biases
 
     @property
     def variance(self) -> np.ndarray:
-        """Of `step` about the true head frame: much of the best views' error is common to all."""
-        total, squares = self._weights
-        return tuning.COMMON_SHARE * total / squares + 1 / total
+        """Of `step`. Much of the best views' error is common to all of them."""
+        weights, squares, _ = self._sums
+        return tuning.COMMON_SHARE * weights / squares + 1 / weights
+
+    @property
+    def bias_variance(self) -> np.ndarray:
+        return self._sums[2] / self._sums[0]
 
     def learn(self, measurement: Measurement, surface_pose: Estimate) -> None:
         """The measurement has had the offset so far taken off."""
-        _average(self.step, self._weights, measurement.estimate, measurement.bias, surface_pose)
+        _average(self.step, self._sums, measurement.estimate, measurement.bias, surface_pose)
 
 
 @compiled
 def _average(
-    step: np.ndarray, weights: np.ndarray, measured: Estimate, bias: np.ndarray, pose: Estimate
+    step: np.ndarray, sums: np.ndarray, measured: Estimate, bias: np.ndarray, pose: Estimate
 ) -> None:
     """A running mean with Cauchy weights, which slowly forgets."""
     to_body = transpose(step_rotation(pose.rotation))
     innovation = matvec(to_body, step_between(pose, measured))
-    covariance = propagate(to_body, plus(measured.covariance, bias, 1.0))
+    covariance, bias = propagate(to_body, measured.covariance), propagate(to_body, bias)
     kept = 1 - 1 / (5 * tuning.REMEMBERED_VIEWS)
     for i in range(6):
-        outlying = innovation[i] ** 2 / tuning.GATE_CHI2 if weights[0, i] else 0.0
+        outlying = innovation[i] ** 2 / tuning.GATE_CHI2 if sums[0, i] else 0.0
         weight = 1 / (covariance[i, i] + outlying)
-        weights[0, i] = kept * weights[0, i] + weight
-        weights[1, i] = kept * weights[1, i] + weight**2
-        step[i] += innovation[i] * weight / weights[0, i]
+        for row, term in enumerate((1.0, weight, bias[i, i])):
+            sums[row, i] = kept * sums[row, i] + weight * term
+        step[i] += innovation[i] * weight / sums[0, i]

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from headpose_ros.compiled import compiled
+from headpose_ros.geometry.small_matrices import propagate
 from headpose_ros.tracking import tuning
 from headpose_ros.tracking.colour.personal_face import PersonalFace
 from headpose_ros.tracking.depth.icp import Alignment
-from headpose_ros.tracking.filtering.estimate import retract_in_body
+from headpose_ros.tracking.filtering.estimate import retract_in_body, step_rotation
 from headpose_ros.tracking.filtering.measurement import Measurement
 from headpose_ros.tracking.shape.offset import Offset, ViewCounter
 from headpose_ros.tracking.shape.personal_shape import PersonalShape
@@ -17,6 +19,8 @@ from headpose_ros.tracking.shape.surface import ShapeBasis
 class Person:
     def __init__(self, basis: ShapeBasis) -> None:
         self.shape, self.face = PersonalShape(basis), PersonalFace(basis.model.landmarks_m)
+        # The step from the learned surface's frame to the true head frame, in the head's axes.
+        self.anchor, self._anchor_variance = np.zeros(6), np.zeros(6)
         self.icp_due_s = -math.inf
         self.is_mistaken = False  # the shape is someone else's, or was learned on a wrong pose
         self._offsets: dict[str, Offset] = {}
@@ -25,7 +29,7 @@ class Person:
 
     def offset_of(self, source: str) -> np.ndarray:
         """Until it is learned, a source is taken to give the true head frame."""
-        return self._offsets[source].step if source in self._offsets else self.shape.anchor
+        return self._offsets[source].step if source in self._offsets else self.anchor
 
     def without_offset(self, measurement: Measurement) -> Measurement:
         """The pose of the learned surface, by this measurement."""
@@ -39,17 +43,29 @@ class Person:
         pose, self.shape.noise_m = alignment.posterior, alignment.noise_m
         for measurement in others:
             if measurement.source not in self._offsets:
-                self._offsets[measurement.source] = Offset(self.shape.anchor)
+                self._offsets[measurement.source] = Offset(self.anchor, measurement.from_image)
             offset = self._offsets[measurement.source]
             if offset.views.takes(pose.rotation, time_s):
                 offset.learn(measurement, pose)
-        if self._views.takes(pose.rotation, time_s):
-            information = [1 / offset.variance for offset in self._offsets.values()]
-            steps = [offset.step for offset in self._offsets.values()]
-            variance = 1 / np.sum(information, 0)
-            anchor = variance * np.multiply(information, steps).sum(0)
-            self.shape.learn(alignment, anchor, variance)
-            self.is_mistaken |= math.hypot(*anchor[3:].tolist()) > tuning.ASTRAY_RAD
+        by_depth = next((each for each in self._offsets.values() if not each.from_image), None)
+        if by_depth and self._views.takes(pose.rotation, time_s):
+            self.shape.learn(alignment, by_depth.step, by_depth.variance)
+            self._place_anchor(by_depth)
+
+    def bias(self, rotation: np.ndarray) -> np.ndarray:
+        """The anchor's covariance, in the frame in which the head has this rotation."""
+        return _in_parent_axes(self._anchor_variance, rotation)
+
+    def _place_anchor(self, by_depth: Offset) -> None:
+        """Between where the depth and where the image put the true head frame, by information."""
+        shape = self.shape
+        anchor, variance = shape.anchor, shape.anchor_variance + by_depth.bias_variance
+        for offset in self._offsets.values():
+            if offset.from_image:
+                gain = variance / (variance + offset.variance + offset.bias_variance)
+                anchor, variance = anchor + gain * (offset.step - anchor), (1 - gain) * variance
+        self.anchor, self._anchor_variance = anchor, variance
+        self.is_mistaken |= math.hypot(*by_depth.step[3:].tolist()) > tuning.ASTRAY_RAD
 
     def check_is_due(self, noise_m: float, time_s: float) -> bool:
         """Learning would soon hide a change of person, so a rise in noise is checked at once."""
@@ -64,3 +80,11 @@ class Person:
 
     def _is_sudden_rise(self, noise_m: float) -> bool:
         return noise_m**2 > tuning.OUTLIER_CHI2 * self.shape.noise_m**2
+
+
+@compiled
+def _in_parent_axes(variance: np.ndarray, rotation: np.ndarray) -> np.ndarray:
+    covariance = np.zeros((6, 6))
+    for i in range(6):
+        covariance[i, i] = variance[i]
+    return propagate(step_rotation(rotation), covariance)

@@ -3,10 +3,9 @@
 import numpy as np
 
 from headpose_ros.compiled import compiled
-from headpose_ros.geometry.small_matrices import inverse, matvec, normal_equations, propagate
+from headpose_ros.geometry.small_matrices import inverse, matvec, normal_equations
 from headpose_ros.tracking import tuning
 from headpose_ros.tracking.depth import icp
-from headpose_ros.tracking.filtering.estimate import step_rotation
 from headpose_ros.tracking.shape.surface import VARIANCE, ShapeBasis
 
 # The rows of what has been seen of each point: the mean radius, its weight, and its scatter.
@@ -17,13 +16,13 @@ class PersonalShape:
     """One person's surface, in whichever frame ICP has been tracking it.
 
     That frame may drift from the true head frame. `anchor` is the step back to it, in the head's
-    own axes: where the generic head and the other sources together say that the face is.
+    own axes: where the generic head and the pose network together say that the face is.
     """
 
     def __init__(self, basis: ShapeBasis) -> None:
         self.basis, self.surface = basis, basis.generic
         self.noise_m = 3 * tuning.SURFACE_SIGMA_M  # of the readings about the surface
-        self.anchor, self._anchor_covariance = np.zeros(6), np.zeros((6, 6))
+        self.anchor, self.anchor_variance = np.zeros(6), np.zeros(6)
         self._seen = np.zeros((3, len(basis.variance)), np.float32)
         self._expected_m = basis.model.radii_m
         self._views = 0
@@ -31,10 +30,6 @@ class PersonalShape:
     @property
     def is_settled(self) -> bool:
         return self._views > tuning.VIEWS_A_FIT
-
-    def anchor_covariance(self, rotation: np.ndarray) -> np.ndarray:
-        """In the frame in which the head has this rotation."""
-        return _in_parent_axes(self._anchor_covariance, rotation)
 
     def learn(
         self, alignment: icp.Alignment, anchor_prior: np.ndarray, prior_variance: np.ndarray
@@ -66,12 +61,7 @@ class PersonalShape:
         amounts = matvec(covariance, gradient)
         # Not a matrix product, which would wake BLAS's threads.
         self._expected_m = radii_m + np.einsum("k,kn->n", amounts.astype(np.float32), basis.modes)
-        self.anchor, self._anchor_covariance = amounts[:6], covariance[:6, :6].copy()
-
-
-@compiled
-def _in_parent_axes(covariance: np.ndarray, rotation: np.ndarray) -> np.ndarray:
-    return propagate(step_rotation(rotation), covariance)
+        self.anchor, self.anchor_variance = amounts[:6], covariance.diagonal()[:6]
 
 
 @compiled

@@ -26,7 +26,7 @@ from headpose_ros.tracking.tracks.score import Score
 
 
 class Track:
-    """The filter follows the frame of the learned surface, in the fixed frame. The shape's anchor
+    """The filter follows the frame of the learned surface, in the fixed frame. The person's anchor
     leads from there to the true head frame, which is what is reported."""
 
     def __init__(self, start: Estimate, proposal_logit: float, person: Person) -> None:
@@ -39,7 +39,7 @@ class Track:
         """From this pose in the optical frame, with no motion known."""
         self.estimate = start
         self._filter: ImmFilter | None = None
-        self._anchor = self.person.shape.anchor
+        self._anchor = self.person.anchor
         self._image_share, self._believed_s = 0.0, -math.inf
         self._ambiguity = np.zeros((6, 6))  # spans a reading that the track has not followed
 
@@ -90,7 +90,7 @@ class Track:
 
     def head(self) -> Head:
         """The report for the frame that was last filtered."""
-        anchor = self.person.shape.anchor
+        anchor = self.person.anchor
         self._anchor = self._anchor + self._ease * (anchor - self._anchor)  # so that it is no jump
         position, rotation, covariance = _at_sellion(self.estimate, self._anchor, self._ambiguity)
         source = "depth+image" if self._image_share > 0.5 else "depth"
@@ -99,7 +99,7 @@ class Track:
 
     def forget_person(self) -> None:
         """What was learned is wrong. The next frame starts afresh from the pose so far."""
-        true_pose = retract_in_body(self.estimate, self.person.shape.anchor, 1.0)
+        true_pose = retract_in_body(self.estimate, self.person.anchor, 1.0)
         self.person = Person(self.person.shape.basis)
         self.restart(true_pose)
 

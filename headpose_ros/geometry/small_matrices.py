@@ -121,7 +121,7 @@ def normal_equations(
     jacobian: np.ndarray, weights: np.ndarray, residuals: np.ndarray, scale: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """JᵀWJ and JᵀWr, times `scale`, from float32 with one row of `jacobian` for each unknown."""
-    size, lanes = len(jacobian), np.empty(128, np.float32)
+    size, lanes = len(jacobian), np.empty(64, np.float32)
     information, gradient, weighted = np.empty((size, size)), np.empty(size), np.empty_like(weights)
     for i in range(size):
         for k in range(len(weights)):

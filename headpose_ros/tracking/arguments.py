@@ -48,7 +48,7 @@ def checked_image(image: np.ndarray | ColorImage | None, depth_camera: Camera) -
 
 
 def checked_stamp(stamp: float) -> float:
-    if not (isinstance(stamp, Real) and math.isfinite(stamp)):
+    if not (isinstance(stamp, float | Real) and math.isfinite(stamp)):
         raise ValueError(f"stamp must be a finite number of seconds, not {stamp!r}")
     return float(stamp)
 

@@ -8,7 +8,7 @@ from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.geometry.virtual_camera import DepthImage
 from headpose_ros.tracking.colour.placed_image import PlacedImage
-from headpose_ros.tracking.depth.crop import Crop, crop_head, lattice_point
+from headpose_ros.tracking.depth.crop import WINDOW_M, Crop, crop_head, lattice_point
 from headpose_ros.tracking.filtering.estimate import Estimate, transformed
 
 
@@ -34,8 +34,7 @@ class Observation:
 
     def crop_holding(self, centre: np.ndarray) -> Crop:
         """A crop that shows the head with this centre. One that is already cut is used again."""
-        place = centre.tolist()
-        held = (crop for crop in reversed(self._crops.values()) if crop.holds(place))
+        held = (c for c in reversed(self._crops.values()) if c.distance_m(centre) < WINDOW_M / 8)
         return next(held, None) or self.crop_at(centre)
 
     def to_fixed(self, estimate: Estimate) -> Estimate:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from headpose_ros.settings.tracker import TrackerSettings
-from headpose_ros.tracking import model_folder
+from headpose_ros.tracking import model_folder, tuning
 from headpose_ros.tracking.colour.face_check_source import FaceCheckSource
 from headpose_ros.tracking.colour.face_finder import FaceFinder
 from headpose_ros.tracking.colour.face_mesh import FaceMesh
@@ -12,7 +12,6 @@ from headpose_ros.tracking.colour.landmark_source import LandmarkSource
 from headpose_ros.tracking.colour.mesh_source import MeshSource
 from headpose_ros.tracking.colour.model_files import FACE_MESH, MODEL_FILES, YUNET, models_folder
 from headpose_ros.tracking.colour.yunet import YuNet
-from headpose_ros.tracking.depth import pnp
 from headpose_ros.tracking.depth.detector import Detector
 from headpose_ros.tracking.depth.icp_source import IcpSource
 from headpose_ros.tracking.depth.network_source import NetworkSource
@@ -25,7 +24,7 @@ from headpose_ros.tracking.source import Source
 from headpose_ros.tracking.tracks.search import Search
 from headpose_ros.tracking.warm_up import warm_up
 
-_KEYPOINT_FITS = {"fusion": pnp.fused_with_votes, "pnp": pnp.votes_alone}
+_VOTE_WEIGHTS = {"fusion": tuning.VOTE_WEIGHT, "regression": 0.0, "pnp": 400.0, "icp": 0.0}
 
 
 class Pipeline(NamedTuple):
@@ -56,9 +55,7 @@ def load_pipeline(settings: TrackerSettings) -> Pipeline:
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise ValueError(f"{path} holds networks that headpose cannot run: {error}") from error
 
-    sources: list[Source] = [
-        NetworkSource(regressor, model.keypoints_m, _KEYPOINT_FITS.get(method))
-    ]
+    sources: list[Source] = [NetworkSource(regressor, model.keypoints_m, _VOTE_WEIGHTS[method])]
     if mesh and yunet:
         sources.append(FaceCheckSource(yunet))
         sources.append(MeshSource(mesh, without_depth=settings.fallback))

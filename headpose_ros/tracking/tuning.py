@@ -23,7 +23,6 @@ HEAVY_TAIL_RAD = 0.2  # a sigma of this size has its variance doubled; sim
 SENSOR_BIAS_SIGMAS = 1.5  # its further error on a sensor that it has not seen; real
 MOST_SENSOR_BIAS_RAD = 0.06  # beyond this, the heavy tail holds that error; real
 USUAL_TURN_RAD = 0.144  # the sigma of an orientation that says nothing for or against a head; sim
-DOUBT_WEIGHT = 1.0  # logits for each factor e in that orientation's variance; sim
 VOTE_WEIGHT = 0.04  # the fourteen keypoints err together, like one; sim
 
 # ICP

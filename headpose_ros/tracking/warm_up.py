@@ -8,10 +8,16 @@ from headpose_ros.geometry.virtual_camera import IMAGE_UP, DepthImage
 from headpose_ros.tracking.angles import FACING
 from headpose_ros.tracking.colour.face_crop import window_round
 from headpose_ros.tracking.colour.face_mesh import FaceMesh
-from headpose_ros.tracking.depth import icp, network_source, pnp
+from headpose_ros.tracking.depth import icp, network_source
 from headpose_ros.tracking.depth.detector import Detector
 from headpose_ros.tracking.depth.regression import PoseRegressor
-from headpose_ros.tracking.filtering.estimate import UNINFORMATIVE, Estimate, step_rotation
+from headpose_ros.tracking.filtering.estimate import (
+    UNINFORMATIVE,
+    Estimate,
+    about_point,
+    rotated,
+    step_rotation,
+)
 from headpose_ros.tracking.filtering.fusion import fuse
 from headpose_ros.tracking.filtering.gating import gate, mahalanobis_squared
 from headpose_ros.tracking.filtering.measurement import Measurement
@@ -34,16 +40,16 @@ def warm_up(
     for time_s in (0.0, 0.1):
         seen = Observation(time_s, depth, camera, IMAGE_UP, STILL_CAMERA)
         crop = seen.crop_at(pose.centre)
-        voted = pnp.voted_keypoints(regressor.read(crop).votes, crop.range_m)
-        pnp.fused_with_votes(pose, voted, basis.model.keypoints_m)
-        measurement = Measurement("wall", network_source.in_optical_frame(pose, crop.rotation))
-        measurements = [track.person.without_offset(measurement)] * 2
+        _, *outputs = regressor.read(crop)
+        network_source.decode(*outputs, crop.rotation, 1.0, basis.model.keypoints_m, 1.0)
+        measurements = [track.person.without_offset(Measurement("wall", pose))] * 2
         track.correct(seen, track.predict(seen), fuse(gate(measurements)), 0.0)
         track.person.learn(icp.align(basis.generic, crop, pose, pose, 0.01), measurements, time_s)
         track.person.bias(track.head().rotation)
     mahalanobis_squared(pose, pose)
     step_rotation(pose.rotation)
     if mesh:
+        rotated(about_point(pose, pose.centre), pose.rotation)
         window = window_round(basis.model.keypoints_m + pose.centre, IMAGE_UP)
         for channels in (1, 3):
             image = np.broadcast_to(np.zeros((48, 64, channels), np.uint8), (48, 64, 3))

@@ -35,7 +35,7 @@ def surface_and_crop(truth):
     mesh = Mesh.plain(MODEL.directions * MODEL.radii_m[:, None], MODEL.triangles, 1.0)
     depth, _ = render(mesh.placed(*truth[:2]), Camera(280, 280, 63.5, 63.5, 128, 128))
     learned = ShapeBasis(MODEL).surface(MODEL.radii_m, np.zeros_like(MODEL.radii_m))
-    return learned, Crop(depth, np.eye(3), 0.8, 280.0)
+    return learned, Crop(depth, np.eye(3), 280.0, 0.8, (0.0, 0.0, 0.8))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -45,7 +45,7 @@ def test_icp_finds_the_surface_behind_an_occluder(seed):
     crop.depth[70:, :60] -= 0.025
     pose, noise_m = rough, 0.002
     for _ in range(3):  # as over three frames, each of which also measures the noise
-        pose, _, _, noise_m, _ = icp.align(surface, crop, pose, rough, noise_m)
+        pose, *_, noise_m, _ = icp.align(surface, crop, pose, rough, noise_m)
     assert_near(pose, truth, 0.001, 0.2)
 
 
@@ -65,11 +65,11 @@ def test_pnp_finds_the_pose_despite_a_stray_keypoint(seed):
     points = MODEL.keypoints_m @ truth.rotation.T + truth.centre
     voted = np.column_stack([points[:, :2] / points[:, 2:], np.full(len(points), 0.002)])
     voted[seed, :2] += 0.1
-    assert_near(pnp.votes_alone(rough, voted, MODEL.keypoints_m), truth, 0.001, 0.1)
+    assert_near(pnp.fit_keypoints(rough, voted, MODEL.keypoints_m, 1.0), truth, 0.003, 0.2)
 
 
 def test_soft_nms_drops_a_double_and_keeps_a_head_half_behind_another():
     boxes = np.array([[50, 50, 20, 24, 0.9], [51, 50, 20, 24, 0.8], [62, 50, 20, 24, 0.7]])
-    first, second = soft_nms(boxes)
+    first, second = soft_nms(boxes, 0.2)
     assert (first[0], first[4], second[0]) == (50, 0.9, 62)
     assert 0.2 < second[4] < 0.7

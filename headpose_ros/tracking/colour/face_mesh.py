@@ -1,5 +1,6 @@
 """MediaPipe's face mesh (Google, Apache-2.0): 468 points of a face, and the pose that fits them."""
 
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,9 @@ class FaceMesh:
     def __init__(self, path: Path) -> None:
         """Raises ValueError with the reason why the mesh cannot be had."""
         try:
-            from ai_edge_litert.interpreter import Interpreter  # some platforms have no build
+            with warnings.catch_warnings():  # about the age of Python 3.10
+                warnings.simplefilter("ignore", FutureWarning)
+                from ai_edge_litert.interpreter import Interpreter  # some platforms have no build
         except ImportError as error:
             raise ValueError(f"the face mesh needs the package ai-edge-litert: {error}") from None
         try:

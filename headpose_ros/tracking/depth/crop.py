@@ -24,12 +24,12 @@ HALF_SLOPE = 0.1  # the rise in nearness, over two pixels, that reads as half th
 class Crop(NamedTuple):
     depth: np.ndarray  # (CROP_PX, CROP_PX) metres along the virtual camera's axis, 0 for none
     rotation: np.ndarray  # of the virtual camera, in the real one's optical frame
-    range_m: float  # to the point that it looks at
     focal_px: float
+    range_m: float  # to the point that it looks at
+    aim: tuple[float, ...]  # that point, in the optical frame
 
-    def holds(self, centre: list[float]) -> bool:
-        """Whether a head with this centre lies wholly inside."""
-        return math.dist(centre, (self.range_m * self.rotation[:, 2]).tolist()) < WINDOW_M / 8
+    def distance_m(self, point: np.ndarray) -> float:
+        return math.dist(point.tolist(), self.aim)
 
 
 def lattice_point(aim: np.ndarray) -> tuple[float, ...]:
@@ -45,7 +45,7 @@ def crop_head(image: DepthImage, centre: np.ndarray, up: np.ndarray) -> Crop:
     range_m, rotation = math.hypot(*centre.tolist()), look_at(centre, up)
     focal_px = CROP_PX * range_m / WINDOW_M
     depth = resample(*image, rotation, focal_px, CROP_PX, CROP_PX)
-    return Crop(depth, rotation, range_m, focal_px)
+    return Crop(depth, rotation, focal_px, range_m, tuple(centre.tolist()))
 
 
 @compiled

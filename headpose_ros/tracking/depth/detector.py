@@ -22,6 +22,7 @@ HALF_SLOPE = 6 / FOCAL_PX  # the rise over two pixels, for each metre away, that
 HEAD_BOX_M = 0.2  # the geometric mean of a head's width and height
 SURFACE_TO_CENTRE_M = 0.07
 SOFT_NMS_SIGMA = 0.1
+MOST_PROPOSALS = 32
 
 
 class Proposal(NamedTuple):
@@ -41,8 +42,8 @@ class Detector:
     def _in_view(self, image: DepthImage, view: SearchView) -> list[Proposal]:
         depth = resample(*image, view.rotation, FOCAL_PX, *_shape_px(view))
         levels = zip(self._network(describe(depth)), STRIDES_PX, strict=True)
-        boxes = [box for output, stride in levels for box in _boxes(output[0], stride, self._least)]
-        centres = ((_centre(depth, box), box[4]) for box in soft_nms(np.array(boxes), self._least))
+        boxes = np.concatenate([_boxes(out[0], stride, self._least) for out, stride in levels])
+        centres = ((_centre(depth, box), box[4]) for box in soft_nms(boxes, self._least).tolist())
         return [
             Proposal(view.rotation @ centre, math.log(score / (1.001 - score)))
             for centre, score in centres
@@ -84,30 +85,44 @@ def _slope(before: np.float32, here: np.float32, after: np.float32) -> np.float3
     return np.float32(2) * rise / (abs(rise) + here * np.float32(HALF_SLOPE))
 
 
+@compiled
 def _boxes(output: np.ndarray, stride_px: int, least_score: float) -> np.ndarray:
     """Rows of centre x, y, width, height and score, for the cells that score well enough."""
-    rows, columns = np.nonzero(output[0] > math.log(least_score / (1 - least_score)))
-    if not len(rows):  # the usual case, and worth a short cut
-        return np.empty((0, 5))
-    logit, x, y, log_width, log_height = output[:, rows, columns].astype(float)
-    cells = [columns + 0.5 + x, rows + 0.5 + y, 3 * np.exp(log_width), 3 * np.exp(log_height)]
-    return np.array([*(stride_px * part for part in cells), 1 / (1 + np.exp(-logit))]).T
+    boxes, count = np.empty((output[0].size, 5)), 0
+    least_logit = np.log(least_score / (1 - least_score))
+    for row in range(output.shape[1]):
+        for column in range(output.shape[2]):
+            if output[0, row, column] > least_logit:
+                for axis, cell in enumerate((column, row)):
+                    boxes[count, axis] = stride_px * (cell + 0.5 + output[1 + axis, row, column])
+                    boxes[count, 2 + axis] = (
+                        3 * stride_px * np.exp(1.0 * output[3 + axis, row, column])
+                    )
+                boxes[count, 4] = 1 / (1 + np.exp(-1.0 * output[0, row, column]))
+                count += 1
+    return boxes[:count]
 
 
-def soft_nms(
-    boxes: np.ndarray, least_score: float = tuning.LEAST_PROPOSAL_SCORE, most: int = 32
-) -> list[list[float]]:
-    """Lowers the scores of overlapping boxes, so that a head half behind another survives."""
-    kept: list[list[float]] = []
-    while len(boxes) and len(kept) < most:
-        best = boxes[boxes[:, 4].argmax()].copy()
-        kept.append(best.tolist())
-        reach = (boxes[:, 2:4] + best[2:4]) / 2 - np.abs(boxes[:, :2] - best[:2])
-        shared = reach.clip(0, np.minimum(boxes[:, 2:4], best[2:4])).prod(1)
-        overlap = shared / (boxes[:, 2:4].prod(1) + best[2] * best[3] - shared)
-        boxes[:, 4] *= np.exp(-(overlap**2) / SOFT_NMS_SIGMA)
-        boxes = boxes[boxes[:, 4] > least_score]
-    return kept
+@compiled
+def soft_nms(boxes: np.ndarray, least_score: float) -> np.ndarray:
+    """The best first. A box's score falls by exp(−IoU² / σ) for each better one that it overlaps,
+    so that a head half behind another survives."""
+    for kept in range(min(len(boxes), MOST_PROPOSALS)):
+        for other in range(kept + 1, len(boxes)):
+            if boxes[other, 4] > boxes[kept, 4]:
+                for i in range(5):
+                    boxes[kept, i], boxes[other, i] = boxes[other, i], boxes[kept, i]
+        best = boxes[kept]
+        if best[4] <= least_score:
+            return boxes[:kept]
+        for box in boxes[kept + 1 :]:
+            shared = 1.0
+            for axis in range(2):
+                reach = (box[2 + axis] + best[2 + axis]) / 2 - abs(box[axis] - best[axis])
+                shared *= max(min(reach, box[2 + axis], best[2 + axis]), 0.0)
+            overlap = shared / (box[2] * box[3] + best[2] * best[3] - shared)
+            box[4] *= np.exp(-(overlap**2) / SOFT_NMS_SIGMA)
+    return boxes[:MOST_PROPOSALS]
 
 
 def _centre(depth: np.ndarray, box: list[float]) -> np.ndarray | None:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from headpose_ros.compiled import compiled
-from headpose_ros.tracking import reprojection, tuning
+from headpose_ros.tracking import reprojection
 from headpose_ros.tracking.depth.crop import WINDOW_M
 from headpose_ros.tracking.depth.regression import GRID_CELLS, VOTE_FALLOFF_M, VOTE_UNIT_M
-from headpose_ros.tracking.filtering.estimate import UNINFORMATIVE, Estimate
+from headpose_ros.tracking.filtering.estimate import Estimate
 
 
 @compiled
@@ -37,14 +37,10 @@ def voted_keypoints(grid: np.ndarray, range_m: float) -> np.ndarray:
     return keypoints
 
 
-def fused_with_votes(regressed: Estimate, voted: np.ndarray, keypoints_m: np.ndarray) -> Estimate:
+@compiled
+def fit_keypoints(
+    regressed: Estimate, voted: np.ndarray, keypoints_m: np.ndarray, weight: float
+) -> Estimate:
     """Both come from one network, and so do their errors: the covariance does not shrink."""
-    fused, _ = reprojection.solve(regressed, voted, keypoints_m, tuning.VOTE_WEIGHT, 2)
-    return Estimate(fused.centre, fused.rotation, regressed.covariance)
-
-
-def votes_alone(regressed: Estimate, voted: np.ndarray, keypoints_m: np.ndarray) -> Estimate:
-    """The regression only starts the solve."""
-    start = regressed._replace(covariance=UNINFORMATIVE)
-    solved, _ = reprojection.solve(start, voted, keypoints_m, 1.0, 3)
-    return solved._replace(covariance=regressed.covariance)
+    fitted, _ = reprojection.solve(regressed, voted, keypoints_m, weight, 2)
+    return Estimate(fitted.centre, fitted.rotation, regressed.covariance)

@@ -27,7 +27,7 @@ VOTE_FALLOFF_M = 0.015
 
 class Reading(NamedTuple):
     presence: float  # the logit that this is a head
-    estimate: Estimate
+    summary: np.ndarray
     votes: np.ndarray  # (3, keypoint, row, column)
 
 
@@ -38,11 +38,11 @@ class PoseRegressor:
     def read(self, crop: Crop) -> Reading:
         summary, votes = self._network(normalise(crop.depth, crop.range_m))
         grid = votes.reshape(3, -1, GRID_CELLS, GRID_CELLS)
-        return Reading(float(summary[0, PRESENCE]), _decode(summary[0], crop.range_m), grid)
+        return Reading(summary.item(PRESENCE), summary[0], grid)
 
 
 @compiled
-def _decode(summary: np.ndarray, range_m: float) -> Estimate:
+def regressed_pose(summary: np.ndarray, range_m: float) -> Estimate:
     centre, rotation, covariance = np.empty(3), np.empty((3, 3)), np.zeros((6, 6))
     forward = unit((summary[FORWARD] * 1.0, summary[FORWARD + 1] * 1.0, summary[FORWARD + 2] * 1.0))
     upward = unit((summary[UPWARD] * 1.0, summary[UPWARD + 1] * 1.0, summary[UPWARD + 2] * 1.0))

@@ -23,6 +23,12 @@ class SearchView(NamedTuple):
 
 def search_views(camera: Camera, up: np.ndarray) -> list[SearchView]:
     """One view, unless the lens is very wide."""
+    return _search_views(camera, tuple(up.tolist()))
+
+
+@lru_cache(maxsize=1)
+def _search_views(camera: Camera, direction: tuple[float, ...]) -> list[SearchView]:
+    up = np.array(direction)
     upright = look_at(_OPTICAL_AXIS, up)
     half_rad = np.arctan(_half_slopes(camera) @ np.abs(upright[:2, :2]))
     counts = np.ceil(half_rad / WIDEST_HALF_RAD).clip(1)

@@ -31,7 +31,8 @@ class Estimate(NamedTuple):
     @property
     def turn_variance(self) -> float:
         """The mean over the three axes."""
-        return sum(self.covariance.diagonal().tolist()[3:]) / 3
+        entry = self.covariance.item
+        return (entry(3, 3) + entry(4, 4) + entry(5, 5)) / 3
 
 
 @compiled

@@ -35,7 +35,7 @@ class PersonalShape:
         self, alignment: icp.Alignment, anchor_prior: np.ndarray, prior_variance: np.ndarray
     ) -> None:
         """From a view that is unlike the last one."""
-        _observe(self._seen, self.surface, alignment.matches, self.noise_m)
+        _observe(self._seen, self.surface, alignment.points, alignment.matches, self.noise_m)
         self._views += 1
         if not self.is_settled or self._views % tuning.VIEWS_A_FIT == 0:
             self._fit_modes(anchor_prior, prior_variance)
@@ -65,10 +65,12 @@ class PersonalShape:
 
 
 @compiled
-def _observe(seen: np.ndarray, surface: np.ndarray, matches: np.ndarray, noise_m: float) -> None:
+def _observe(
+    seen: np.ndarray, surface: np.ndarray, points: np.ndarray, matches: np.ndarray, noise_m: float
+) -> None:
     """Adds each reading to the running mean of its point's radius, with a Cauchy weight."""
-    for i in range(seen.shape[1]):
-        facing, residual = matches[icp.FACING, i], matches[icp.RESIDUAL, i]
+    for match, i in enumerate(points):
+        facing, residual = matches[icp.FACING, match], matches[icp.RESIDUAL, match]
         if facing > 0:
             x, y, z = surface[0, i], surface[1, i], surface[2, i]
             radius = np.sqrt(x * x + y * y + z * z)

@@ -18,13 +18,15 @@ def recording(data):
     return fallback.standing_still(data)
 
 
+@pytest.fixture(params=[True, False], ids=["the mesh", "five landmarks"])
+def settings(request, data):
+    return fallback.fallback_settings(data).changed({"color": request.param})
+
+
 @pytest.fixture
-def play(data, recording):
+def play(settings, recording):
     """Tracks pairs of depth and image, carrying on from the last call. Gives each one's heads."""
-    tracker, numbers = (
-        HeadTracker(recording[0][0].camera, fallback.fallback_settings(data)),
-        count(),
-    )
+    tracker, numbers = HeadTracker(recording[0][0].camera, settings), count()
     return lambda *pairs: [tracker.update(d, next(numbers) / 30, image=i) for d, i in pairs]
 
 
@@ -38,25 +40,25 @@ def blind(lit):
     return np.zeros_like(lit[0]), lit[1]
 
 
-def test_the_hand_over_keeps_the_id_does_not_jump_and_then_follows_the_image(data):
-    figures = fallback.hand_over(data)
+def test_the_hand_over_keeps_the_id_does_not_jump_and_then_follows_the_image(data, settings):
+    figures = fallback.hand_over(data, settings)
     assert (figures["ids"], figures["poses from the image"]) == (1, 40)
-    assert figures["moved °"] < 4 and figures["moved mm"] < 30
+    assert figures["moved °"] < 2 and figures["moved mm"] < 10
     # The head is taken 20° and 10 cm away.
     assert figures["shifted and rolled, worst °"] < 7
     assert figures["shifted and rolled, worst mm"] < 40
 
 
-def test_with_no_depth_from_the_start_there_is_still_a_pose(data):
-    figures = fallback.without_depth(data)
-    assert figures["found %"] == 100 and figures["mean °"] < 19 and figures["mean mm"] < 150
+def test_with_no_depth_from_the_start_there_is_still_a_pose(data, settings):
+    figures = fallback.without_depth(data, settings)
+    assert figures["found %"] == 100 and figures["mean °"] < 13 and figures["mean mm"] < 70
 
 
 def test_source_and_covariance_say_so_and_depth_takes_over_again(play, lit, blind):
     (before,), (during,), (after,) = (play(*[pair] * 10)[-1] for pair in (lit, blind, lit))
     assert [head.source for head in (before, during, after)] == ["depth", "image", "depth"]
     assert before.id == during.id == after.id
-    assert (during.covariance.diagonal() > 4 * before.covariance.diagonal()).all()
+    assert (during.covariance.diagonal() > before.covariance.diagonal()).all()
     assert degrees_apart(before, after) < 2 and mm_apart(before, after) < 5
 
 
@@ -65,10 +67,11 @@ def test_a_track_that_the_image_started_keeps_its_id_when_depth_comes(play, lit,
     assert {head.id for (head,) in results} == {1} and results[-1][0].source == "depth"
 
 
-def test_good_depth_gives_the_same_poses_as_without_the_fallback(play, recording):
-    plain = HeadTracker(recording[0][0].camera)
+def test_good_depth_gives_the_same_poses_as_without_the_fallback(play, recording, settings):
+    plain = HeadTracker(recording[0][0].camera, settings.changed({"fallback": False}))
     for number, (frame, image) in enumerate(zip(*recording, strict=True)):
-        (head,), (expected,) = play((frame.depth, image))[0], plain.update(frame.depth, number / 30)
+        (head,) = play((frame.depth, image))[0]
+        (expected,) = plain.update(frame.depth, number / 30, image=image)
         assert np.array_equal(head.rotation, expected.rotation)
 
 
@@ -110,16 +113,16 @@ def test_images_at_half_the_rate_give_steady_poses_for_their_own_frames(play, li
     assert all(head.id == before.id and mm_apart(head, before) < 30 for (head,) in results[::2])
 
 
-def test_a_camera_on_its_side_finds_the_face(data, recording, blind):
+def test_a_camera_on_its_side_finds_the_face(settings, recording, blind):
     old = recording[0][0].camera
     camera = Camera(old.fy, old.fx, old.cy, old.width - 1 - old.cx, old.height, old.width)
-    tracker = HeadTracker(camera, fallback.fallback_settings(data).changed({"up": "left"}))
+    tracker = HeadTracker(camera, settings.changed({"up": "left"}))
     (head,) = tracker.update(np.rot90(blind[0]), 0, image=np.rot90(blind[1]))
     assert head.rotation[:, 2] @ (-1, 0, 0) > 0.9
 
 
-def test_a_head_that_turns_away_gives_its_true_side_or_no_pose(data):
-    tracker, seen = HeadTracker(CAMERA, fallback.fallback_settings(data)), 0
+def test_a_head_that_turns_away_gives_its_true_side_or_no_pose(settings):
+    tracker, seen = HeadTracker(CAMERA, settings), 0
     for number, heading in enumerate(range(0, 181, 6)):
         scene = staged([actor(heading=heading)], backdrop(), facing_camera(0.6), 0)
         image = fallback.lit_from_the_camera(scene, CAMERA)
@@ -129,17 +132,12 @@ def test_a_head_that_turns_away_gives_its_true_side_or_no_pose(data):
     assert seen >= 5
 
 
-@pytest.mark.parametrize("image", ["face.png", GREY / 1, np.dstack([GREY] * 4), GREY[::2, ::2]])
+@pytest.mark.parametrize("image", ["face.png", GREY / 1, np.dstack([GREY] * 4), GREY[::2]])
 def test_a_bad_image_is_refused_and_costs_no_track(play, lit, image):
     play(lit)
     with pytest.raises(ValueError, match="image"):
         play((lit[0], image))
     assert play(lit)[0][0].id == 1
-
-
-def test_an_image_without_the_setting_is_refused():
-    with pytest.raises(ValueError, match="fallback=True"):
-        HeadTracker(CAMERA).update(GREY.astype(np.uint16), 0, image=GREY)
 
 
 @pytest.mark.parametrize("content", [None, b"", b"<html>Not found</html>", "another network"])

@@ -21,13 +21,15 @@ def measure(part: str, data: Path, takes: list[Take]) -> Iterator[tuple[str, Fig
         yield "turning-round", torso.turning_round(data)
         yield from torso.headings(takes)
     else:
-        yield "hand-over", fallback.hand_over(data)
-        yield "no depth", fallback.without_depth(data)
+        clips = [list(fallback.rendered_turn(take)) for take in takes]
+        for name, color in (("the mesh", True), ("five landmarks", False)):
+            settings = fallback.fallback_settings(data).changed({"color": color})
+            yield f"{name}, hand-over", fallback.hand_over(data, settings)
+            yield f"{name}, no depth", fallback.without_depth(data, settings)
+            yield f"{name}, rendered", fallback.rendered(clips, settings)
         errors = np.array([landmarks.turning_errors_deg(take.identity) for take in takes])
         shares = {"mean °": errors.mean(), "within 5° %": 100 * (errors < 5).mean()}
         yield "landmarks", shares | {"worst °": errors.max()}
-        clips = map(fallback.rendered_turn, takes)
-        yield "rendered", fallback.rendered(clips, fallback.fallback_settings(data))
 
 
 def main() -> None:

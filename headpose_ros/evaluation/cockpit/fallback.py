@@ -49,11 +49,11 @@ def standing_still(data: Path) -> tuple[list[Frame], list[np.ndarray]]:
     return list(read_recording(folder)), images
 
 
-def hand_over(data: Path) -> Figures:
+def hand_over(data: Path, settings: Settings) -> Figures:
     """The depth is blanked half-way. After the last frame, the image is shifted and rolled."""
     frames, images = standing_still(data)
     camera, blank, half = frames[0].camera, np.zeros_like(frames[0].depth), len(frames) // 2
-    tracker, stamps = HeadTracker(camera, fallback_settings(data)), count(0, 1 / RATE_HZ)
+    tracker, stamps = HeadTracker(camera, settings), count(0, 1 / RATE_HZ)
     depths = [frame.depth for frame in frames[:half]] + [blank] * half
     heads = [
         tracker.update(d, next(stamps), image=i)[0] for d, i in zip(depths, images, strict=True)
@@ -80,12 +80,12 @@ def hand_over(data: Path) -> Figures:
     }
 
 
-def without_depth(data: Path) -> Figures:
+def without_depth(data: Path, settings: Settings) -> Figures:
     """No depth from the start, against the pose that the depth gives."""
     frames, images = standing_still(data)
     camera, blank = frames[0].camera, np.zeros_like(frames[0].depth)
     reference = HeadTracker(camera).update(frames[0].depth, 0)[0]
-    tracker, rounds = HeadTracker(camera, fallback_settings(data)), 15 * len(images)
+    tracker, rounds = HeadTracker(camera, settings), 15 * len(images)
     start = time.process_time()
     found = [
         tracker.update(blank, n / RATE_HZ, image=images[n % len(images)]) for n in range(rounds)

@@ -28,7 +28,7 @@ from headpose_ros.tracking.pipeline import load_pipeline, pipeline_settings
 from headpose_ros.tracking.shape.head_model import CENTRE_M
 from headpose_ros.tracking.shape.person import Person
 from headpose_ros.tracking.source import measure
-from headpose_ros.tracking.tracks.plausibility import is_taken, is_watched
+from headpose_ros.tracking.tracks.plausibility import is_in_line, is_taken, is_watched
 from headpose_ros.tracking.tracks.seat import Seat, tracks_needed
 from headpose_ros.tracking.tracks.track import Track
 from headpose_ros.tracking.tracks.track_list import TrackList
@@ -73,8 +73,8 @@ class HeadTracker:
             measurements = measure(pipeline.sources, seen, prior, track.person)
             evidence = sum(measurement.evidence for measurement in measurements)
             fused = pipeline.fuse(gate(measurements)) if evidence > tuning.DETECTED_LOGIT else None
-            if fused is None or not self._is_plausible(fused.estimate, seen):
-                self._miss(track)
+            if fused is None or not self._is_plausible(fused.estimate, track, seen):
+                self._miss(track, seen)
                 continue
             track.correct(seen, prior, fused, evidence)
             track.score.add(evidence, seen.time_s)
@@ -146,7 +146,7 @@ class HeadTracker:
     def _newcomers(self, seen: Observation) -> Iterator[Track]:
         """A tentative track for each candidate that no track has, if a search is due."""
         tracks, doubtful = self._tracks, 0
-        heads = [track for track in tracks.seen_at(seen.time_s) if track.id]
+        heads = [track for track in tracks.seen_at(seen.time_s) if track.is_shown]
         for start, logit in self._pipeline.search.candidates(seen, [t.centre for t in heads]):
             if doubtful == MOST_DOUBTFUL_CANDIDATES:
                 break
@@ -166,15 +166,19 @@ class HeadTracker:
             centre, seen.camera_pose, self.settings.watch_box, 2 * tuning.ONE_HEAD_M
         )
 
-    def _is_plausible(self, head: Estimate, seen: Observation) -> bool:
+    def _is_plausible(self, head: Estimate, track: Track, seen: Observation) -> bool:
         """Whether it is in the watched space, and no other track has it already."""
         box = self.settings.watch_box
         if box and not is_watched(head.centre - head.rotation @ CENTRE_M, seen.camera_pose, box):
             return False
-        return not is_taken(head.centre, self._tracks.centres_at(seen.time_s))
+        others = self._tracks.seen_at(seen.time_s)
+        if not track.id and is_in_line(head.centre, (t.centre for t in others if t.is_shown)):
+            return False
+        return not is_taken(head.centre, (other.centre for other in others))
 
-    def _miss(self, track: Track) -> None:
+    def _miss(self, track: Track, seen: Observation) -> None:
         track.missed_frames += 1
+        track.score.miss(seen.time_s)
         if track.id and track.missed_frames == 1:
             self._pipeline.search.hasten()
 

@@ -22,6 +22,7 @@ from headpose_ros.tracking.filtering.measurement import Measurement
 from headpose_ros.tracking.observation import Observation
 from headpose_ros.tracking.shape.person import Person
 from headpose_ros.tracking.source import Prior, Source, made_by
+from headpose_ros.tracking.tracks.plausibility import across_sight_m
 
 NAME = "mesh"
 MOST_AIMS = 3
@@ -68,7 +69,7 @@ class MeshSource(Source):
         range_m = by_surface_m if has_depth else by_size_m
         range_sigma = tuning.FACE_SIZE_SIGMA / (3 if has_depth else 1)
         estimate, bias = self._estimate(fit, ray, range_m, range_sigma, image)
-        if _across_sight_m(estimate.centre, (by_depth or expected).centre) > tuning.ONE_HEAD_M / 2:
+        if across_sight_m(estimate.centre, (by_depth or expected).centre) > tuning.ONE_HEAD_M / 2:
             return None
         if prior.rate is not None:
             estimate = _brought_up_to_date(estimate, prior.rate, image.age_s)
@@ -140,10 +141,7 @@ def _expected(prior: Prior, person: Person, up: np.ndarray) -> Estimate:
         is_rolled = prior.is_new and not prior.measured  # as the face's finder has seen it
         view = look_at(centre, known.rotation[:, 2].copy() if is_rolled else up)
         return Estimate(centre, view @ FACING, known.covariance)
-    if (
-        prior.measured
-        and _across_sight_m(prior.measured.centre, known.centre) > tuning.WELL_AIMED_M
-    ):
+    if prior.measured and across_sight_m(prior.measured.centre, known.centre) > tuning.WELL_AIMED_M:
         known = known._replace(centre=prior.measured.centre)
     return retract_in_body(known, person.offset_of(NAME), 1.0)
 
@@ -152,11 +150,6 @@ def _is_well_aimed(window: FaceWindow, better: FaceWindow) -> bool:
     turn = window.rotation.T @ better.rotation
     shift, roll = math.hypot(turn[0, 2], turn[1, 2]) / window.width, abs(turn[0, 1])
     return max(2 * shift, roll, abs(better.width / window.width - 1)) < tuning.FACE_AIM_ERROR
-
-
-def _across_sight_m(point: np.ndarray, other: np.ndarray) -> float:
-    along = other * (point @ other) / (other @ other)
-    return math.dist(point.tolist(), along.tolist())
 
 
 def _brought_up_to_date(estimate: Estimate, rate: np.ndarray, age_s: float | None) -> Estimate:

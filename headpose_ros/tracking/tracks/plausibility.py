@@ -15,6 +15,17 @@ def is_taken(centre: np.ndarray, others: Iterable[np.ndarray]) -> bool:
     return any(math.dist(centre, other) < tuning.ONE_HEAD_M for other in others)
 
 
+def across_sight_m(point: np.ndarray, other: np.ndarray) -> float:
+    """How far the point lies from the line of sight to the other."""
+    along = other * (point @ other) / (other @ other)
+    return math.dist(point.tolist(), along.tolist())
+
+
+def is_in_line(centre: np.ndarray, others: Iterable[np.ndarray]) -> bool:
+    """Before or behind a head that is in view: a hand at its face, or its headrest."""
+    return any(across_sight_m(centre, other) < tuning.ONE_HEAD_M * 2 / 3 for other in others)
+
+
 def is_on_a_body(centre: np.ndarray, others: Iterable[np.ndarray], up: np.ndarray) -> bool:
     """Below another head, where it is far likelier a hand or a knee than a child on a lap."""
     for other in others:

@@ -14,7 +14,7 @@ from headpose_ros.tracking.colour.landmark_source import first_pose
 from headpose_ros.tracking.depth.detector import Detector
 from headpose_ros.tracking.filtering.estimate import UNINFORMATIVE, Estimate, transformed
 from headpose_ros.tracking.observation import Observation
-from headpose_ros.tracking.tracks.plausibility import is_on_a_body, is_taken
+from headpose_ros.tracking.tracks.plausibility import is_in_line, is_on_a_body, is_taken
 
 Candidate = tuple[Estimate, float]  # a rough pose, and the log odds that it is a head
 
@@ -37,7 +37,7 @@ class Search:
         if seen.time_s - self._searched_s > tuning.SEARCH_EVERY_S:
             self._searched_s = seen.time_s
             for centre, logit in self._detector.propose(seen.depth, seen.camera, seen.up):
-                if not is_taken(centre, heads):
+                if not (is_taken(centre, heads) or is_in_line(centre, heads)):
                     odds = tuning.DETECTOR_WEIGHT * logit
                     odds -= tuning.ON_A_BODY_LOGIT * is_on_a_body(centre, heads, seen.up)
                     yield Estimate(centre, look_at(centre, seen.up) @ FACING, UNINFORMATIVE), odds
@@ -45,7 +45,9 @@ class Search:
         wait_s = tuning.SEARCH_IMAGE_EVERY_S if heads else tuning.SEARCH_EVERY_S
         if self._finder and seen.image and seen.time_s - self._image_searched_s > wait_s:
             self._image_searched_s = seen.time_s
-            yield from ((face, 0.0) for face in self._faces_without_depth(seen, heads))
+            yield from (
+                (face, tuning.MOST_FACE_LOGIT) for face in self._faces_without_depth(seen, heads)
+            )
 
     def _faces_without_depth(
         self, seen: Observation, heads: list[np.ndarray]
@@ -55,9 +57,7 @@ class Search:
         for found in self._finder.anywhere(seen.image, seen.up @ seen.image.pose.rotation):
             if pose := first_pose(found.slopes, self._landmarks_m):
                 pose = transformed(pose._replace(covariance=UNINFORMATIVE), *seen.image.pose)
-                # Its range is only a guess, so any head on its line of sight is taken for it.
-                on_sight = (head * pose.centre[2] / head[2] for head in heads)
                 middle = pose.centre + pose.rotation @ self._landmarks_m.mean(0)
                 is_picture = face_depth(seen.depth, middle, seen.up).is_whole
-                if not (is_picture or is_taken(pose.centre, on_sight)):
+                if not (is_picture or is_in_line(pose.centre, heads)):
                     yield pose

@@ -44,6 +44,10 @@ class Track:
         self._ambiguity = np.zeros((6, 6))  # spans a reading that the track has not followed
 
     @property
+    def is_shown(self) -> bool:
+        return bool(self.id) and self.score.is_confirmed and not self.score.is_clutter
+
+    @property
     def centre(self) -> np.ndarray:
         """In the optical frame of the last frame that showed it."""
         return self.estimate.centre

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from itertools import count
 
-import numpy as np
-
 from headpose_ros.tracking import tuning
 from headpose_ros.tracking.observation import Observation
 from headpose_ros.tracking.tracks.association import reidentify
@@ -38,9 +36,6 @@ class TrackList:
     def seen_at(self, time_s: float) -> list[Track]:
         return [track for track in self.live if track.seen_s == time_s]
 
-    def centres_at(self, time_s: float) -> list[np.ndarray]:
-        return [track.centre for track in self.live if track.seen_s == time_s]
-
     def confirm(self, seen: Observation) -> Iterator[Track]:
         """Gives ids to the newly confirmed. Yields each lost track that one of them turns out to
         be, restarted in its place, to be measured against what is known of that person."""
@@ -68,7 +63,7 @@ class TrackList:
 
         That is the nearest, but it stays the primary until another is clearly nearer.
         """
-        shown = [t for t in self.seen_at(time_s) if t.id and not t.score.is_clutter]
+        shown = [t for t in self.seen_at(time_s) if t.is_shown]
         shown.sort(key=lambda t: t.range_m - tuning.CLEARLY_NEARER_M * (t.id == self._primary_id))
         self._end([t for t in self.live if _has_ended(t, time_s)] + shown[most:])
         if shown:
@@ -82,5 +77,4 @@ class TrackList:
 
 
 def _has_ended(track: Track, time_s: float) -> bool:
-    coasting_s = 2 * tuning.MOTION_HOLDS_S if track.id else 0.0
-    return track.score.is_clutter or time_s - track.seen_s > coasting_s
+    return track.score.is_clutter or (track.seen_s < time_s and not track.id)

@@ -47,12 +47,6 @@ class TrackerSettings(Declared):
         "The images show left and right swapped, as libfreenect2's do. Poses are then given as "
         "they are in the world.",
     )
-    memory: float = setting(
-        5.0,
-        "Seconds for which a person who is out of view is remembered, and gets their id back. With "
-        "fixed_frame, that includes someone whom the camera has turned away from.",
-        limits=(0.0, 3600.0),
-    )
     watch_box: tuple[float, ...] = setting(
         (),
         "Only heads in this box are tracked: xmin, ymin, zmin, xmax, ymax, zmax in metres, in "

@@ -19,7 +19,7 @@ AIM_LATTICE_M = 0.008  # well within the errors of aim that it was trained on; s
 WELL_AIMED_M = 0.03  # further from the crop's centre, a head is cropped again; sim
 HOPELESS_LOGIT = -4.0  # a crop that reads lower gets no second look; sim
 MEAN_ERROR_TO_SIGMA = 1.35  # between a normal distribution's 1.25 and a Laplace one's 1.41; stat
-HEAVY_TAIL_RAD = 0.2  # a sigma of this size has its variance doubled; sim
+HEAVY_TAIL_RAD = 0.15  # well beyond this sigma, the variance is doubled; sim
 SENSOR_BIAS_SIGMAS = 1.5  # its further error on a sensor that it has not seen; real
 MOST_SENSOR_BIAS_RAD = 0.06  # beyond this, the heavy tail holds that error; real
 USUAL_TURN_RAD = 0.144  # the sigma of an orientation that says nothing for or against a head; sim
@@ -32,7 +32,7 @@ OUTLIER_CHI2 = 6.0  # the squared sigmas at which a reading starts to count less
 INDEPENDENT_NOISE_M = 0.00022  # over the noise, the share of points whose errors are new; sim
 FEATURELESS_NOISE_M = 0.0046  # sim
 CONVERGED_RAD = 0.0015  # cost
-USELESS_ICP_RAD = 0.3  # with a wider sigma, ICP is skipped for a while; sim
+USELESS_ICP_RAD = 0.4  # with a wider sigma, ICP is skipped for a while; sim
 FRAME_TURN_RAD = 0.05  # the sigma of a head's turn between two frames; body
 
 # Colour
@@ -78,7 +78,7 @@ REMEMBERED_VIEWS = 40  # sim
 SURFACE_SIGMA_M = 0.001  # by which real faces differ from simulated ones; real
 HAIR_LIFT_SIGMAS = 1.5  # sim
 SHAPE_FIT_WEIGHT = 0.75  # of a point in that fit, over its weight in ICP; sim
-COMMON_SHARE = 0.8  # of a source's variance, that is the same in all views of one person; sim
+COMMON_SHARE = 0.6  # of a source's variance, that is the same in all views of one person; sim
 ASTRAY_RAD = 0.2  # a surface this far from the other sources was learned on a wrong pose; sim
 OTHERS_MISFIT = 1.1  # a surface that fits so much worse than the generic one is another's; sim
 CHECK_EVERY_S = 0.5  # for that; cost
@@ -96,5 +96,5 @@ CLEARLY_NEARER_M = 0.15  # than the primary head, to take its place; body
 SITTING_DOWN_S = 3.0  # someone from elsewhere who stays less long has only leant in; body
 
 # Report
-LEVEL_SIGMA_RAD = 0.03  # of a true head frame, about where the face suggests; sim
+LEVEL_SIGMA_RAD = 0.02  # of a true head frame, about where the face suggests; sim
 RANGE_BIAS_M = 0.005  # of a sensor at 1 m; sim

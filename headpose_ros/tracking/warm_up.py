@@ -40,8 +40,8 @@ def warm_up(
     for time_s in (0.0, 0.1):
         seen = Observation(time_s, depth, camera, IMAGE_UP, STILL_CAMERA)
         crop = seen.crop_at(pose.centre)
-        _, *outputs = regressor.read(crop)
-        network_source.decode(*outputs, crop.rotation, 1.0, basis.model.keypoints_m, 1.0)
+        _, summary, votes = regressor.read(crop)
+        network_source.decode(summary, votes, crop.rotation, 1.0, basis.model.keypoints_m, 1.0)
         measurements = [track.person.without_offset(Measurement("wall", pose))] * 2
         track.correct(seen, track.predict(seen), fuse(gate(measurements)), 0.0)
         track.person.learn(icp.align(basis.generic, crop, pose, pose, 0.01), measurements, time_s)

@@ -45,7 +45,8 @@ def test_icp_finds_the_surface_behind_an_occluder(seed):
     crop.depth[70:, :60] -= 0.025
     pose, noise_m = rough, 0.002
     for _ in range(3):  # as over three frames, each of which also measures the noise
-        pose, *_, noise_m, _ = icp.align(surface, crop, pose, rough, noise_m)
+        alignment = icp.align(surface, crop, pose, rough, noise_m)
+        pose, noise_m = alignment.posterior, alignment.noise_m
     assert_near(pose, truth, 0.001, 0.2)
 
 

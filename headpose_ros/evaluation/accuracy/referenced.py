@@ -146,7 +146,7 @@ def _from_sight(head: Head) -> np.ndarray:
 
 def image_faults(tracker: HeadTracker, data: Path) -> Figures:
     """The median error with each faulty stream, and the most ids that any gives."""
-    figures = {}
+    figures: Figures = {}
     for name in ("realsense/two-people", "people/turning-round"):
         runs = {f: against_reference(name, s, tracker, data) for f, s in IMAGE_STREAMS.items()}
         figures |= {f"{Path(name).name}, {fault} °": run["median °"] for fault, run in runs.items()}

@@ -37,6 +37,7 @@ class Alignment(NamedTuple):
     matches: np.ndarray  # (MATCH_ROWS, N)
     noise_m: float  # of the readings about the surface
     support: float  # how many points found a reading that fits
+    turn_information: float  # 1 / σ² of a turn by the depth alone, averaged over the axes
 
 
 @compiled
@@ -60,8 +61,12 @@ def align(
         if iteration > 0 and step[3] ** 2 + step[4] ** 2 + step[5] ** 2 < tuning.CONVERGED_RAD**2:
             break
     no_prior = Estimate(pose.centre, pose.rotation, UNINFORMATIVE.copy())
-    likelihood = rotated(gauss_newton(before, no_prior, information, gradient), crop.rotation)
-    return Alignment(rotated(pose, crop.rotation), likelihood, points, matches, noise_m, support)
+    alone = gauss_newton(before, no_prior, information, gradient)
+    turn_information = (
+        1 / alone.covariance[3, 3] + 1 / alone.covariance[4, 4] + 1 / alone.covariance[5, 5]
+    ) / 3
+    posterior, likelihood = rotated(pose, crop.rotation), rotated(alone, crop.rotation)
+    return Alignment(posterior, likelihood, points, matches, noise_m, support, turn_information)
 
 
 @compiled

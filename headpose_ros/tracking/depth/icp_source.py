@@ -43,7 +43,7 @@ class IcpSource(Source):
         else:  # The head has jumped or the others are misled, by a hand say. The depth decides.
             steady = prior.predicted._replace(covariance=_ONE_FRAME_OF_MOTION)
             alignment = max(align(measured, measured), align(steady, steady), key=_fitness)
-        if alignment.likelihood.turn_variance > tuning.USELESS_ICP_RAD**2:
+        if alignment.turn_information < tuning.USELESS_ICP_RAD**-2:
             person.icp_due_s = seen.time_s + tuning.NEW_VIEW_S  # the depth shows no features
             return None
         bias = person.bias(alignment.posterior.rotation)

@@ -60,8 +60,7 @@ def decode(
     variance = (covariance[3, 3] + covariance[4, 4] + covariance[5, 5]) / 3
     for i in range(3, 6):
         # The network states its mean error, but the less sure it is, the heavier are the tails.
-        covariance[i, i] *= 1 + covariance[i, i] / tuning.HEAVY_TAIL_RAD**2
-        covariance[i, i] = min(covariance[i, i], np.pi**2 / 3)  # of any heading at all
+        covariance[i, i] *= 1 + covariance[i, i] / (covariance[i, i] + tuning.HEAVY_TAIL_RAD**2)
         bias[i, i] = min(tuning.SENSOR_BIAS_SIGMAS**2 * variance, tuning.MOST_SENSOR_BIAS_RAD**2)
     # What only looks like a head seldom seems to face one way.
     doubt = np.log(variance / tuning.USUAL_TURN_RAD**2)

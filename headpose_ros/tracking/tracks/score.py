@@ -21,7 +21,7 @@ class Score:
         self.is_confirmed |= self.value > tuning.CONFIRM_SCORE
 
     def miss(self, time_s: float) -> None:
-        """Clutter comes and goes, so a track that has lost much by misses must be confirmed anew."""
+        """Clutter comes and goes, so a track that is often missed must be confirmed anew."""
         self._add(tuning.HOPELESS_LOGIT - tuning.KEEP_LOGIT, time_s)
         self.is_confirmed &= self.value > tuning.CONFIRM_SCORE
 

@@ -120,7 +120,7 @@ def _at_sellion(estimate: Estimate, anchor: np.ndarray, ambiguity: np.ndarray) -
     sellion, rotation, covariance = about_point(retract_in_body(estimate, anchor, 1.0), -CENTRE_M)
     squared_range = sellion[0] ** 2 + sellion[1] ** 2 + sellion[2] ** 2
     for i in range(3):
-        covariance[i, i] += (tuning.LEVEL_SIGMA_RAD * 0.1) ** 2
+        covariance[i, i] += (tuning.LEVEL_SIGMA_RAD * tuning.LEVER_M) ** 2
         covariance[3 + i, 3 + i] += tuning.LEVEL_SIGMA_RAD**2
         for j in range(3):
             covariance[i, j] += tuning.RANGE_BIAS_M**2 * squared_range * sellion[i] * sellion[j]

@@ -12,9 +12,8 @@
     # The most heads to track at once. Takes a whole number from 1 to 16.
     max_heads: 4
 
-    # Seconds for which a person who is out of view is remembered, and gets their id back. With
-    # fixed_frame, that includes someone whom the camera has turned away from. Takes a number from 0
-    # to 3600.
+    # Seconds for which a person who is no longer seen is remembered, and keeps their id. Takes a
+    # number from 0 to 3600.
     memory: 5.0
 
     # Metres per unit of 16-bit depth. Takes a number from 1e-06 to 0.1.

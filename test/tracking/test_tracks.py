@@ -1,5 +1,7 @@
 import gc
+import re
 import weakref
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -85,3 +87,13 @@ def test_the_networks_rounding_errors_do_not_grow(monkeypatch):
     nudged = lambda *given: [output * np.float32(1 + 5e-7) for output in run(*given)]  # noqa: E731
     monkeypatch.setattr(network.Network, "__call__", nudged)
     assert 0 < max(map(mm_apart, exact, poses())) < 0.005
+
+
+def test_the_source_in_the_docs_pulls_a_rolled_head_towards_upright():
+    page = (Path(__file__).parents[2] / "docs/architecture.md").read_text("utf8")
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], example := {})
+    depth, _ = shot(actor(roll=25), viewpoint=facing_camera(2.0))
+    plain, extended = HeadTracker(CAMERA), HeadTracker(CAMERA)
+    extended._pipeline.sources.insert(-1, example["Upright"]())
+    (before,), (after,) = plain.update(depth, 0), extended.update(depth, 0)
+    assert 0 < after.angles.roll < before.angles.roll - 0.002

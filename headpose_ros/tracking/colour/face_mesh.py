@@ -1,6 +1,9 @@
 """MediaPipe's face mesh (Google, Apache-2.0): 468 points of a face, and the pose that fits them."""
 
+import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +39,8 @@ class FaceMesh:
             raise ValueError(f"the face mesh needs the package ai-edge-litert: {error}") from None
         try:
             self._network = Interpreter(str(path), num_threads=1)
-            self._network.allocate_tensors()
+            with _silenced_stderr():  # LiteRT announces its delegate, and has no switch for that
+                self._network.allocate_tensors()
             self._input = self._network.tensor(self._network.get_input_details()[0]["index"])
             self._points, self._presence = (o["index"] for o in self._network.get_output_details())
         except (RuntimeError, ValueError) as error:
@@ -53,6 +57,18 @@ class FaceMesh:
         slopes[:, 2] += 1
         slopes[:, :2] *= slopes[:, 2:]
         return Face(self._network.get_tensor(self._presence).item(), slopes @ window.rotation.T)
+
+
+@contextmanager
+def _silenced_stderr() -> Iterator[None]:
+    with Path(os.devnull).open("wb") as nowhere:
+        original = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(original, 2)
+            os.close(original)
 
 
 def fit_face(points: np.ndarray, model_m: np.ndarray) -> FaceFit:

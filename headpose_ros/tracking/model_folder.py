@@ -9,6 +9,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 DETECTOR = "detector.onnx"
 POSE_NETWORK = "pose.onnx"
+BLOB_NETWORK = "pose-blobs.onnx"  # optional: the pose network, trained further on blurred heads
 HEAD_MODEL = "head.npz"
 
 

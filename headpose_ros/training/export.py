@@ -26,7 +26,7 @@ def export(network: AnyNetwork, path: Path) -> None:
         warnings.simplefilter("ignore", DeprecationWarning)
         # This exporter keeps the weights' names, and needs no further package.
         torch.onnx.export(
-            folded(network),
+            _folded(network),
             (channels,),
             str(path),
             input_names=names[:1],
@@ -46,12 +46,12 @@ def load_pose_network(path: Path) -> PoseNetwork:
     tensors = onnx.load(path).graph.initializer
     weights = {t.name: torch.from_numpy(onnx.numpy_helper.to_array(t).copy()) for t in tensors}
     marks = {"fine.5.squeeze.weight": "se", "fine.5.neighbours.weight": "eca"}
-    network = folded(PoseNetwork(next((marks[key] for key in marks if key in weights), "none")))
+    network = _folded(PoseNetwork(next((marks[key] for key in marks if key in weights), "none")))
     network.load_state_dict(weights)
     return network
 
 
-def folded(network: AnyNetwork) -> AnyNetwork:
+def _folded(network: AnyNetwork) -> AnyNetwork:
     """A copy whose batch normalisation is part of its convolutions."""
     result = copy.deepcopy(network).cpu().eval()
     for layer in list(result.modules()):

@@ -40,8 +40,8 @@ def fine_tune(
     """
     start = model_folder.open_model_folder(settings.model_folder)
     landmarks = HeadModel.load(start / model_folder.HEAD_MODEL).landmarks_m
-    network = load_pose_network(start / model_folder.POSE_NETWORK)
-    network.requires_grad_(False).fine[:TUNED_LAYERS].requires_grad_(True)
+    names = (model_folder.POSE_NETWORK, model_folder.BLOB_NETWORK)
+    networks = {name: load_pose_network(start / name) for name in names if (start / name).exists()}
     with TemporaryDirectory() as work:
         stored = Path(work, "own")  # on disk, since each hour of recordings gives 6 GB
         with stored.open("wb") as file:
@@ -52,12 +52,15 @@ def fine_tune(
             "patches", count, seed, model_folder.SHIPPED, Path(work), jobs
         ) as rendered:
             draw = halves(drawing(own, pose_examples), streaming(rendered, pose_examples))
-            fit(network, pose_loss, draw, steps, BATCH_SIZE, seed, rate=RATE)
+            for network in networks.values():
+                network.requires_grad_(False).fine[:TUNED_LAYERS].requires_grad_(True)
+                fit(network, pose_loss, draw, steps, BATCH_SIZE, seed, rate=RATE)
 
     output.mkdir()
     for name in (model_folder.DETECTOR, model_folder.HEAD_MODEL):
         shutil.copyfile(start / name, output / name)
-    export(network, output / model_folder.POSE_NETWORK)
+    for name, network in networks.items():
+        export(network, output / name)
     labelled = int(own["present"].sum())
     model_folder.write_manifest(
         output, fine_tuned={"frames": labelled, "steps": steps, "seed": seed}

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from headpose_ros.simulation.anatomy import ANATOMY, load_anatomy
@@ -14,7 +15,7 @@ from headpose_ros.training.bake_head_model import bake_head_model
 from headpose_ros.training.detector_examples import detector_examples
 from headpose_ros.training.detector_network import DetectorNetwork, detector_loss
 from headpose_ros.training.draws import Draw, drawing, streaming
-from headpose_ros.training.export import export, folded
+from headpose_ros.training.export import export, load_pose_network
 from headpose_ros.training.fit import Loss, fit, validate
 from headpose_ros.training.pose_examples import pose_examples
 from headpose_ros.training.pose_network import PoseNetwork, pose_loss
@@ -24,6 +25,7 @@ from headpose_ros.training.workspace import open_workspace
 
 VALIDATION_PATCHES = 4000
 REHEARSED_PER_SAMPLE = 1 / 16
+DISTANT_M, NEAR_ONE_IN = 1.25, 6
 SEEDS_PER_RUN = 10  # each cycle has its own, and validation the last
 
 
@@ -52,8 +54,8 @@ class Recipe:
     seed: int = 0
     attention: str = "se"
     detector: Cycle = Cycle(140_000, 8_700, 1024)
-    pose: tuple[Cycle, ...] = (Cycle(340_000, 14_500, 4096), Cycle(240_000, 10_500, 4096, 0.002))
-    smooth_stereo: Cycle = Cycle(130_000, 4_500, 256, 0.0008)
+    pose: tuple[Cycle, ...] = (Cycle(340_000, 14_000, 4096), Cycle(240_000, 10_500, 4096, 0.002))
+    blobs: Cycle = Cycle(130_000, 4_000, 256, 0.0008)
     heads: int = 400  # from which the head model is distilled
 
     def scaled(self, effort: float) -> "Recipe":
@@ -61,7 +63,7 @@ class Recipe:
             self,
             detector=self.detector.scaled(effort),
             pose=tuple(cycle.scaled(effort) for cycle in self.pose),
-            smooth_stereo=self.smooth_stereo.scaled(effort),
+            blobs=self.blobs.scaled(effort),
             heads=min(max(round(self.heads * (100 * effort) ** 0.5), 30), self.heads),
         )
 
@@ -78,9 +80,9 @@ def train(recipe: Recipe, folder: Path, jobs: int = 1, keep_anatomy: bool = Fals
 
     # The detector's mistakes are what the pose network learns to refuse, so it comes first.
     export(train_detector(recipe, folder, work, jobs), folder / model_folder.DETECTOR)
-    network = folded(train_pose_network(recipe, folder, work, jobs))
-    learn_smooth_stereo(network, recipe, folder, work, jobs)
+    network = train_pose_network(recipe, folder, work, jobs)
     export(network, folder / model_folder.POSE_NETWORK)
+    export(train_blob_network(recipe, folder, work, jobs), folder / model_folder.BLOB_NETWORK)
     model_folder.write_manifest(folder, recipe=asdict(recipe))
 
     count = min(VALIDATION_PATCHES, recipe.pose[0].samples)
@@ -108,18 +110,23 @@ def train_pose_network(recipe: Recipe, models: Path, work: Path, jobs: int) -> P
     return network
 
 
-def learn_smooth_stereo(
-    network: PoseNetwork, recipe: Recipe, models: Path, work: Path, jobs: int
-) -> None:
-    """The last cycle, which is small enough for a CPU and can start from an exported network."""
-    cycle, seed = recipe.smooth_stereo, SEEDS_PER_RUN * recipe.seed + len(recipe.pose)
+def train_blob_network(recipe: Recipe, models: Path, work: Path, jobs: int) -> PoseNetwork:
+    """Goes on from the folder's pose network, in a cycle that is small enough for a CPU."""
+    network = load_pose_network(models / model_folder.POSE_NETWORK)
+    cycle, seed = recipe.blobs, SEEDS_PER_RUN * recipe.seed + len(recipe.pose)
     rehearsed = math.ceil(cycle.samples * REHEARSED_PER_SAMPLE)
     with RenderedSet("patches", rehearsed, seed, models, work, jobs) as patches:
-        old = drawing(patches.finished(), pose_examples)
+        old = drawing(_mostly_distant(patches.finished()), pose_examples)
     with RenderedSet("smooth-patches", cycle.samples, seed, models, work, jobs) as patches:
-        new = drawing(patches.finished(), partial(pose_examples, deep_cuts=True))
+        new = drawing(_mostly_distant(patches.finished()), partial(pose_examples, deep_cuts=True))
     draw = rehearsing(network, new, old)
-    cycle.run(network, rehearsal_loss, draw, seed, work / f"smooth-{recipe.attention}")
+    cycle.run(network, rehearsal_loss, draw, seed, work / f"blobs-{recipe.attention}")
+    return network
+
+
+def _mostly_distant(patches: np.ndarray) -> np.ndarray:
+    """A near head seldom leaves the pose network unsure."""
+    return patches[(patches["range_m"] > DISTANT_M) | (np.arange(len(patches)) % NEAR_ONE_IN == 0)]
 
 
 def _provide_anatomy(work: Path, seed: int, keep_shipped: bool) -> None:

@@ -26,7 +26,7 @@ from headpose_ros.training.pose_network import (
     vote_shares,
 )
 
-REHEARSED_SHARE = 0.35  # of each batch
+REHEARSED_SHARE = 0.2  # of each batch
 SLACK = 0.5  # of the teacher's expected error, within which straying from it costs little
 
 

@@ -1,5 +1,6 @@
 """Regress: the pose network's reading of one crop, in the frame of the crop's virtual camera."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from headpose_ros.geometry.small_matrices import add, cross, unit
 from headpose_ros.tracking import tuning
 from headpose_ros.tracking.depth.crop import Crop, normalise
 from headpose_ros.tracking.filtering.estimate import Estimate
+from headpose_ros.tracking.model_folder import BLOB_NETWORK
 from headpose_ros.tracking.network import Network
 
 # The network's summary. Its offset is the head's centre from the crop's, in OFFSET_UNIT_M; its axes
@@ -24,6 +26,11 @@ GRID_CELLS = 8
 VOTE_UNIT_M = 0.1
 VOTE_FALLOFF_M = 0.015
 
+# Between these mean errors of rotation that the first network expects, the blob network's share of
+# the answer rises evenly, so that no pose jumps. Below them it is no better than the first.
+UNSURE_RAD = (math.radians(6.5), math.radians(11))
+MOST_BLOB_SHARE = 0.75
+
 
 class Reading(NamedTuple):
     presence: float  # the logit that this is a head
@@ -32,13 +39,41 @@ class Reading(NamedTuple):
 
 
 class PoseRegressor:
+    """The pose network and, for heads that leave it unsure, the blob network beside it, if any."""
+
     def __init__(self, path: Path) -> None:
+        blob_path = path.with_name(BLOB_NETWORK)
         self._network = Network(path)
+        self._blob_network = Network(blob_path) if blob_path.exists() else None
 
     def read(self, crop: Crop) -> Reading:
-        summary, votes = self._network(normalise(crop.depth, crop.range_m))
+        channels = normalise(crop.depth, crop.range_m)
+        summary, votes = self._network(channels)
+        if self._blob_network and (share := _blob_share(summary[0])):
+            blob_summary, blob_votes = self._blob_network(channels)
+            summary[0] = _mixture(summary[0], blob_summary[0], share)
+            votes += share * (blob_votes - votes)
         grid = votes.reshape(3, -1, GRID_CELLS, GRID_CELLS)
         return Reading(summary.item(PRESENCE), summary[0], grid)
+
+
+def _blob_share(summary: np.ndarray) -> float:
+    values = summary.tolist()
+    if not values[PRESENCE] > tuning.HOPELESS_LOGIT:
+        return 0.0
+    error_rad = SPREAD_UNITS[-1] * math.hypot(*map(math.exp, values[-3:]))
+    sure_rad, unsure_rad = UNSURE_RAD
+    return MOST_BLOB_SHARE * min(max((error_rad - sure_rad) / (unsure_rad - sure_rad), 0), 1)
+
+
+def _mixture(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
+    """The mean of two summaries. The further their rotations differ, the less sure it is."""
+    apart = second - first
+    mean, turn = first + share * apart, apart[FORWARD:SPREAD]
+    variance = share * (1 - share) * (turn @ turn) / 3  # about each axis
+    added = variance / (tuning.MEAN_ERROR_TO_SIGMA * SPREAD_UNITS[-1]) ** 2
+    mean[-3:] = np.log(np.exp(2 * mean[-3:]) + added) / 2
+    return mean
 
 
 @compiled

@@ -3,6 +3,7 @@ import re
 from dataclasses import replace
 from functools import cache
 
+import av
 import numpy as np
 import pytest
 from stage import CAMERA, actor, shot
@@ -85,6 +86,18 @@ def test_a_target_in_the_bags_tf_is_found_and_one_that_is_not_is_named(headpose,
     lost = track("kitchen")
     assert {row["target"] for row in rows_of(lost.out)} == {"unknown"}
     assert "unknown who faces desk" in lost.err and "kitchen" in lost.err
+
+
+def test_the_video_shows_each_frames_time(headpose, drive, tmp_path):
+    def first_picture(start_s):
+        span = ("--start", start_s, "--end", start_s + 0.1)
+        assert headpose("track", *drive, *span, "--video", tmp_path / "moment.mp4").status == 0
+        with av.open(str(tmp_path / "moment.mp4")) as video:
+            return next(video.decode(video=0)).to_ndarray(format="gray").astype(int)
+
+    # The depth of these two frames is the same.
+    rows, _ = np.nonzero(abs(first_picture(1) - first_picture(2)) > 60)
+    assert len(rows) > 20 and rows.min() > 440
 
 
 def test_nobody_to_centre_on_is_an_error(headpose, drive):

@@ -10,7 +10,7 @@ from headpose_ros.node.inputs.transforms import STATIC_QOS
 from headpose_ros.node.messages import header_message, pose_message, transform_message
 
 CAMERAS = """
-- {name: door, serial_no: 0123, position: [0, 0.5, 1.5], rpy: [0, 0, -0.5]}
+- {name: door, serial_no: 0123, position: [0, 0.5, 1.5], rpy: [0, 0, -0.5], autostart: false}
 - {name: desk, camera: none, max_heads: 2}
 - {name: hall, camera: none}
 """

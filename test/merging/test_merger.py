@@ -45,6 +45,17 @@ def test_the_same_error_eight_times_is_counted_once():
     np.testing.assert_allclose(merged.covariance, in_room().covariance, atol=1e-9)
 
 
+@pytest.mark.parametrize("shared", [0.0, 0.5, 1.0])
+def test_the_covariance_covers_the_error_however_much_of_it_the_cameras_share(shared):
+    rng, sigmas, squares = np.random.default_rng(0), np.array([2.0, 3.0, 5.0]), []
+    for _ in range(200):
+        errors = np.sqrt(shared) * rng.normal() + np.sqrt(1 - shared) * rng.normal(size=3)
+        views = (in_room(yaw=e * s, sigma=s) for e, s in zip(errors, sigmas, strict=True))
+        (merged,) = at_once(*views)
+        squares.append((yaw_of(merged) / sigma_of(merged)) ** 2)
+    assert np.mean(squares) < 1.2
+
+
 def test_the_surer_camera_counts_for_more():
     assert yaw_of(*at_once(in_room(yaw=0), in_room(yaw=4))) == pytest.approx(2, abs=0.01)
     assert 0 < yaw_of(*at_once(in_room(yaw=0), in_room(yaw=20, sigma=10))) < 1

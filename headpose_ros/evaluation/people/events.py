@@ -30,7 +30,7 @@ def events_of(run: Run, zones: Iterable[str] = ()) -> list[Told]:
     if described:
         first = zip(run.primary, run.seconds < STRAIGHT_AHEAD_S, strict=True)
         attention.centre = Centre.mean_of([h.pose for h, early in first if h and early], False)
-    first_told, events = {}, []
+    first_told, events = dict[Event, float](), []
     for seconds, heads in zip(run.seconds.tolist(), run.heads, strict=True):
         for event in attention.update(heads, seconds).events:
             first_told.setdefault(event._replace(end=None), seconds)
@@ -62,7 +62,7 @@ def glances(runs: Sequence[Run]) -> Figures:
         for zone in ZONES:
             spans = [(event.start, event.end) for event in events if event.target == zone]
             errors_s += [
-                np.abs(np.reshape(spans, (-1, 2)) - (start, end)).max(1).min(initial=np.inf)
+                np.abs(np.array(spans).reshape(-1, 2) - (start, end)).max(1).min(initial=np.inf)
                 for start, end in _stretches(run, _is_in(run, zone))
                 if end - start >= SHORTEST_GLANCE_S
             ]

@@ -13,6 +13,7 @@ from headpose_ros.evaluation.accuracy.runs import track
 from headpose_ros.evaluation.accuracy.scores import Figures
 from headpose_ros.evaluation.metrics import align, biwi_angles, geodesic_rad, pose_errors
 from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.reader import read_recording
 from headpose_ros.tracking.head import Head
@@ -48,22 +49,22 @@ def biwi_frames(tracker: HeadTracker, data: Path) -> Figures:
     return {"misses": raw.misses, "raw MAE °": raw.mae_deg, "worst axis °": worst_deg}
 
 
-def face_views(folder: Path) -> Iterator[tuple[Frame, np.ndarray]]:
-    """Each view that shows the face, with its rotation from the world."""
+def views_of(folder: Path) -> Iterator[tuple[Frame, Pose, bool]]:
+    """Each of the eight, with its camera's pose in the world, and whether it shows the face."""
     for name, view in json.loads((folder / "cameras.json").read_text()).items():
-        if view["face_visible"]:
-            depth = np.asarray(cv2.imread(str(folder / name), cv2.IMREAD_UNCHANGED))
-            (fx, fy, cx, cy), (height, width) = view["K"], depth.shape
-            frame = Frame(depth, 0, Camera(fx, fy, cx, cy, width, height))
-            yield frame, np.array(view["world_to_camera"])[:, :3]
+        depth = np.asarray(cv2.imread(str(folder / name), cv2.IMREAD_UNCHANGED))
+        (fx, fy, cx, cy), (height, width) = view["K"], depth.shape
+        frame = Frame(depth, 0, Camera(fx, fy, cx, cy, width, height))
+        world = np.array(view["world_to_camera"])
+        yield frame, Pose(world[:, 3], world[:, :3]).inverse(), view["face_visible"]
 
 
 def eight_views(tracker: HeadTracker, data: Path) -> Figures:
     views, apart = 0, []
     for folder in sorted((data / "people" / "eight-views").iterdir()):
-        heads = [(alone(tracker, frame), turn) for frame, turn in face_views(folder)]
+        heads = [(alone(tracker, frame), pose) for frame, pose, shown in views_of(folder) if shown]
         views += len(heads)
-        if rotations := [turn.T @ head.rotation for head, turn in heads if head]:
+        if rotations := [pose.rotation @ head.rotation for head, pose in heads if head]:
             mean = Rotation.from_matrix(rotations).mean().as_matrix()
             apart += list(np.degrees(geodesic_rad(np.array(rotations), mean)))
     return {"found %": 100 * len(apart) / views, "median from mean °": float(np.median(apart))}

@@ -7,20 +7,18 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
+from headpose_ros.evaluation.accuracy.referenced import RECORDINGS, read_reference
 from headpose_ros.evaluation.accuracy.runs import Run
 from headpose_ros.evaluation.accuracy.scenes import IDENTITIES, Take
 from headpose_ros.evaluation.accuracy.scores import Figures
 from headpose_ros.evaluation.people import events, facing, merging, scenes
-from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.reader import read_recording
 from headpose_ros.recordings.replay import track_frames
 from headpose_ros.settings import Settings
 
 PARTS = ("glances", "gestures", "far", "real", "merging")
-_RATES_HZ = {"two-people": 10.0}
 
 
 def tracked(frames: Iterable[Frame]) -> Run:
@@ -30,14 +28,12 @@ def tracked(frames: Iterable[Frame]) -> Run:
     return Run(np.array(stamps) - stamps[0], heads, truths)
 
 
-def with_reference(folder: Path) -> Run:
-    """The model-labelled faces stand in for the truth."""
-    table = np.loadtxt(folder / "reference.csv", delimiter=",", skiprows=1, ndmin=2)
-    frames = read_recording(folder, rate_hz=_RATES_HZ.get(folder.name, 30.0))
-    run = tracked(frames)
-    faces = (table[table[:, 0] == number] for number in range(len(run.heads)))
-    truths = [tuple(Pose(r[1:4], Rotation.from_quat(r[4:]).as_matrix()) for r in f) for f in faces]
-    return replace(run, truths=truths)
+def with_reference(data: Path) -> Iterator[Run]:
+    """Each take of the recordings with colour. The model-labelled faces stand in for the truth."""
+    for name, (rate_hz, take) in RECORDINGS.items():
+        faces, recording = read_reference(data / name), read_recording(data / name, rate_hz=rate_hz)
+        frames = [replace(frame, truth=tuple(faces[n])) for n, frame in enumerate(recording)]
+        yield from (tracked(frames[start : start + take]) for start in range(0, len(frames), take))
 
 
 def measure(
@@ -59,8 +55,7 @@ def measure(
         yield "faces the camera", facing.faces_the_camera(runs)
         yield "no gesture made", events.false_gestures(runs)
     elif part == "real":
-        runs = [with_reference(file.parent) for file in sorted(data.glob("*/*/reference.csv"))]
-        yield "faces the camera", facing.faces_the_camera(runs, facing.BORDER_RAD)
+        yield "faces the camera", facing.faces_the_camera(with_reference(data), facing.BORDER_RAD)
         for name in ("biwi-restored/11", "people/turning-round"):
             yield name, events.false_gestures([tracked(read_recording(data / name))])
     else:

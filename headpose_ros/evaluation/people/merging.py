@@ -1,15 +1,13 @@
 """Merges the eight simultaneous views of each real person."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 
+from headpose_ros.evaluation.accuracy.real import views_of
 from headpose_ros.evaluation.accuracy.scores import Figures
 from headpose_ros.evaluation.metrics import geodesic_rad
-from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.merging.merger import HeadMerger
 from headpose_ros.tracking.head import Head
@@ -20,12 +18,8 @@ Sighting = tuple[list[Head], Pose]  # one camera's heads, and its pose in the wo
 
 def _sightings(folder: Path) -> Iterator[Sighting]:
     """From all round, so half of them show the back of the head."""
-    for name, view in json.loads((folder / "cameras.json").read_text()).items():
-        depth = np.asarray(cv2.imread(str(folder / name), cv2.IMREAD_UNCHANGED))
-        (fx, fy, cx, cy), (height, width) = view["K"], depth.shape
-        world = np.array(view["world_to_camera"])
-        heads = HeadTracker(Camera(fx, fy, cx, cy, width, height)).update(depth, 0.0)
-        yield heads, Pose(world[:, 3], world[:, :3]).inverse()
+    for frame, camera_pose, _ in views_of(folder):
+        yield HeadTracker(frame.camera).update(frame.depth, 0.0), camera_pose
 
 
 def _merged(sightings: Sequence[Sighting]) -> list[Head]:

@@ -17,7 +17,7 @@ FORMS = (
     "or a 3x3 matrix as text or .npy"
 )
 _MAX_LENGTH = 100_000
-_MATRIX_SEPARATORS = re.compile(r"#.*|[\s,;\[\]]+")
+_MATRIX_SEPARATORS = re.compile(r'#.*|[\s,;"\[\]]+')
 
 
 def parse_intrinsics(text: str) -> Calibration:
@@ -60,7 +60,10 @@ def _from_matrix(numbers: list[float]) -> Calibration:
     if len(numbers) == 16:  # padded to 4×4, as ScanNet's are
         numbers = numbers[0:3] + numbers[4:7] + numbers[8:11]
     if len(numbers) != 9 or numbers[8] != 1 or numbers[3]:
-        raise ValueError(f"it is not a camera calibration, which is {FORMS}")
+        raise ValueError(
+            f"its {len(numbers)} numbers are not fx, 0, cx, 0, fy, cy, 0, 0, 1 with decimal points, "
+            f"so it is not a camera calibration, which is {FORMS}"
+        )
     return Calibration.of_matrices(numbers, ())
 
 

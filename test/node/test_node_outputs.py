@@ -44,7 +44,7 @@ def test_when_the_person_leaves_only_an_empty_array_is_published(rig, node, scen
     plain, tf = rig.listen(PoseStamped, f"{node.name}/pose"), rig.listen(TFMessage, "/tf")
     camera = node.camera(scene)
     camera.stream(lambda: plain and tf and node.says("tracking 1 head"))
-    camera.image, left_at = image_of(np.zeros_like(scene.depth)), camera.clock()
+    camera.image, left_at = image_of(np.full_like(scene.depth, 2500)), camera.clock()
     assert not camera.answer(accept=lambda message: True).poses
     camera.until_node_says("nobody in view")
     assert stamp_ns(plain[-1]) < left_at

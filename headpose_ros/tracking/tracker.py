@@ -76,8 +76,8 @@ class HeadTracker:
             if fused is None or not self._is_plausible(fused.estimate, track, seen):
                 self._miss(track, seen)
                 continue
-            track.correct(seen, prior, fused, evidence)
-            track.score.add(evidence, seen.time_s)
+            track.correct(seen, prior, fused)
+            track.add_evidence(evidence, seen)
             if track.score.is_confirmed:
                 for source in pipeline.sources:
                     source.learn(seen, fused.estimate, measurements, track.person)

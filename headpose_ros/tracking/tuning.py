@@ -19,10 +19,13 @@ AIM_LATTICE_M = 0.008  # well within the errors of aim that it was trained on; s
 WELL_AIMED_M = 0.03  # further from the crop's centre, a head is cropped again; sim
 HOPELESS_LOGIT = -4.0  # a crop that reads lower gets no second look; sim
 MEAN_ERROR_TO_SIGMA = 1.35  # between a normal distribution's 1.25 and a Laplace one's 1.41; stat
-HEAVY_TAIL_RAD = 0.15  # well beyond this sigma, the variance is doubled; sim
 SENSOR_BIAS_SIGMAS = 1.5  # its further error on a sensor that it has not seen; real
 MOST_SENSOR_BIAS_RAD = 0.06  # beyond this, the heavy tail holds that error; real
-USUAL_TURN_RAD = 0.144  # the sigma of an orientation that says nothing for or against a head; sim
+UNSURE_TURN_RAD = (
+    0.144  # a wider sigma has heavy tails, and speaks against a head; sim
+)
+REVERSIBLE = 0.25  # with a forward axis so much short of 1, either way is as likely; sim
+MOST_DOUBT = 0.7  # logits that an unsure orientation costs, since distant faces are blobs; real
 VOTE_WEIGHT = 0.04  # the fourteen keypoints err together, like one; sim
 
 # ICP
@@ -56,9 +59,9 @@ LANDMARK_RANGE_STEP = 0.012  # the sigma of a face's approach in one frame, over
 GATE_CHI2 = 14.0  # 97% of a chi-squared with six degrees of freedom; stat
 FASTEST_TURN_RAD_S = 12.0  # body
 MISREAD_TURN_RAD = 0.6  # beyond that speed; sim
-SURE_TURN_RAD = 0.046  # a measurement with a smaller sigma is never doubted; sim
+SURE_TURN_RAD = 0.07  # a measurement with a smaller sigma is never doubted; sim
 DOUBT_LASTS_S = 0.5  # sim
-AMBIGUITY_FADES_S = 1.0  # sim
+AMBIGUITY_FADES_S = 5.0  # unless a sure measurement ends it; sim
 
 # Filter
 AT_REST_NOISE = 0.0015  # process noise in rad/√s; sim
@@ -86,7 +89,8 @@ CHECK_EVERY_S = 0.5  # for that; cost
 # Score and association
 DETECTED_LOGIT = 0.0  # a frame with less evidence gives no pose; even odds
 CLUTTER_LOGIT = 5.5  # the evidence that the likeliest things other than heads give; sim
-KEEP_LOGIT = 2.0
+KEEP_LOGIT = 1.0
+LOOKING_UP = 0.55  # the sine of an upward look that costs a newcomer one logit; real
 CONFIRM_SCORE = 4.0  # sim
 EVIDENCE_LASTS_S = 0.3  # errors are alike for about ten frames; real
 ONE_HEAD_M = 0.14  # no two centres are nearer each other; body

@@ -16,6 +16,7 @@ from headpose_ros.tracking.filtering.estimate import (
     Estimate,
     about_point,
     rotated,
+    step_between,
     step_rotation,
 )
 from headpose_ros.tracking.filtering.fusion import fuse
@@ -43,11 +44,13 @@ def warm_up(
         _, summary, votes = regressor.read(crop)
         network_source.decode(summary, votes, crop.rotation, 1.0, basis.model.keypoints_m, 1.0)
         measurements = [track.person.without_offset(Measurement("wall", pose))] * 2
-        track.correct(seen, track.predict(seen), fuse(gate(measurements)), 0.0)
+        track.correct(seen, track.predict(seen), fuse(gate(measurements)))
+        track.add_evidence(0.0, seen)
         track.person.learn(icp.align(basis.generic, crop, pose, pose, 0.01), measurements, time_s)
         track.person.bias(track.head().rotation)
     mahalanobis_squared(pose, pose)
     step_rotation(pose.rotation)
+    step_between(pose, pose)
     if mesh:
         rotated(about_point(pose, pose.centre), pose.rotation)
         window = window_round(basis.model.keypoints_m + pose.centre, IMAGE_UP)

@@ -96,7 +96,8 @@ def test_an_unsure_half_turn_is_doubted_and_the_covariance_holds_both(sigma_rad,
     track, doubted = Track(left, 0, Person(basis)), 0
     for number, pose in enumerate([left] * 5 + [right] * 30):
         seen = Observation(number / 30, None, CAMERA, IMAGE_UP)
-        track.correct(seen, track.predict(seen), fuse([Measurement("", pose)]), 5)
+        track.correct(seen, track.predict(seen), fuse([Measurement("", pose)]))
+        track.add_evidence(5, seen)
         head = track.head()
         if pose is right and yaw_of(track.estimate) > 1.4:
             doubted += 1

@@ -136,7 +136,7 @@ def _is_worth_a_look(time_s: float, prior: Prior, person: Person) -> bool:
 def _expected(prior: Prior, person: Person, up: np.ndarray) -> Estimate:
     """Where the mesh should find the head. One whose heading is unknown may face the camera."""
     known = prior.measured if prior.is_new and prior.measured else prior.predicted
-    if known.turn_variance > tuning.USUAL_TURN_RAD**2:
+    if known.turn_variance > tuning.UNSURE_TURN_RAD**2:
         centre = (prior.measured or known).centre
         is_rolled = prior.is_new and not prior.measured  # as the face's finder has seen it
         view = look_at(centre, known.rotation[:, 2].copy() if is_rolled else up)

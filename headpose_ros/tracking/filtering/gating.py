@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from headpose_ros.compiled import compiled
 from headpose_ros.geometry.small_matrices import inverse, plus, quadratic_form
 from headpose_ros.tracking import tuning
@@ -37,13 +35,8 @@ def _widened(estimate: Estimate, surest: Estimate) -> Estimate:
     return Estimate(estimate.centre, estimate.rotation, covariance)
 
 
-def impossible_turn(predicted: Estimate, measured: Estimate, elapsed_s: float) -> np.ndarray | None:
-    """The innovation, if it is more than a neck does: hair can make one profile read as the other.
-
-    A measurement that is sure of itself is believed all the same, as after a cut in a recording.
-    """
-    if measured.turn_variance < tuning.SURE_TURN_RAD**2:
-        return None
-    innovation = step_between(predicted, measured)
+def impossible_turn(predicted: Estimate, measured: Estimate, elapsed_s: float) -> float:
+    """The angle between the two, if it is more than a neck turns in that time, and else 0."""
+    turn_rad = math.hypot(*step_between(predicted, measured)[3:].tolist())
     most_rad = tuning.MISREAD_TURN_RAD + tuning.FASTEST_TURN_RAD_S * elapsed_s
-    return innovation if math.hypot(*innovation[3:].tolist()) > most_rad else None
+    return turn_rad if turn_rad > most_rad else 0.0

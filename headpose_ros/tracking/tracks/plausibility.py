@@ -36,6 +36,11 @@ def is_on_a_body(centre: np.ndarray, others: Iterable[np.ndarray], up: np.ndarra
     return False
 
 
+def posture_logit(rotation: np.ndarray, up: np.ndarray) -> float:
+    """Round things on stands seem to look at the ceiling, which people seldom do."""
+    return -((max(float(rotation[:, 0] @ up), 0.0) / tuning.LOOKING_UP) ** 4)
+
+
 def is_watched(
     point: np.ndarray, camera_pose: Pose | None, box: tuple[float, ...], slack_m: float = 0
 ) -> bool:

@@ -22,6 +22,7 @@ from headpose_ros.tracking.shape.head_model import CENTRE_M
 from headpose_ros.tracking.shape.person import Person
 from headpose_ros.tracking.shape.surface import NORMAL, POINT
 from headpose_ros.tracking.source import Prior
+from headpose_ros.tracking.tracks.plausibility import posture_logit
 from headpose_ros.tracking.tracks.score import Score
 
 
@@ -41,7 +42,7 @@ class Track:
         self._filter: ImmFilter | None = None
         self._anchor = self.person.anchor
         self._image_share, self._believed_s = 0.0, -math.inf
-        self._ambiguity = np.zeros((6, 6))  # spans a reading that the track has not followed
+        self._ambiguity = 0.0  # the least variance of the heading that is reported
 
     @property
     def is_shown(self) -> bool:
@@ -64,23 +65,10 @@ class Track:
             rate = rate @ step_rotation(seen.camera_pose.rotation)
         return Prior(seen.to_optical(self._filter.predict(seen.time_s)), rate)
 
-    def correct(self, seen: Observation, prior: Prior, fused: Fused, evidence: float) -> None:
+    def correct(self, seen: Observation, prior: Prior, fused: Fused) -> None:
         """Filters this frame's measurement."""
         elapsed_s, self.seen_s, self.missed_frames = seen.time_s - self.seen_s, seen.time_s, 0
-        measured, bias = fused.estimate, fused.bias
-        self._confidence = 1 / (1 + math.exp(-evidence))
-        self._ambiguity = self._ambiguity * math.exp(-elapsed_s / tuning.AMBIGUITY_FADES_S)
-        if (
-            self._filter
-            and (leap := impossible_turn(prior.predicted, measured, elapsed_s)) is not None
-        ):
-            self._ambiguity = np.outer(leap, leap) / 4
-            if seen.time_s - self._believed_s < tuning.DOUBT_LASTS_S:
-                measured = measured._replace(rotation=prior.predicted.rotation)
-            else:
-                self._filter = None
-        else:
-            self._believed_s = seen.time_s
+        measured, bias = self._without_leap(prior, fused, elapsed_s), fused.bias
         if seen.camera_pose:
             bias = seen.to_fixed(measured._replace(covariance=bias)).covariance
         if self._filter is None:
@@ -91,6 +79,31 @@ class Track:
         self._ease = 1.0 if prior.is_new else min(elapsed_s / tuning.MOTION_HOLDS_S, 1.0)
         self._image_share += self._ease * (fused.image_share - self._image_share)
         self.is_by_image_alone = fused.image_share == 1
+
+    def add_evidence(self, evidence: float, seen: Observation) -> None:
+        self._confidence = 1 / (1 + math.exp(-evidence))
+        if not self.score.is_confirmed:
+            evidence += posture_logit(self.estimate.rotation, seen.up)
+        self.score.add(evidence, seen.time_s)
+
+    def _without_leap(self, prior: Prior, fused: Fused, elapsed_s: float) -> Estimate:
+        """The back of a head, or a profile behind hair, has two readings half a turn apart. For a
+        while the motion is believed, and the covariance holds both until a measurement is sure."""
+        measured = fused.estimate
+        if measured.turn_variance < tuning.SURE_TURN_RAD**2:
+            self._believed_s, self._ambiguity = self.seen_s, 0.0
+            return measured
+        leap_rad = 0.0 if prior.is_new else impossible_turn(prior.predicted, measured, elapsed_s)
+        fading = math.exp(-elapsed_s / tuning.AMBIGUITY_FADES_S)
+        about_neck = measured.rotation[:, 2] @ fused.bias[3:, 3:] @ measured.rotation[:, 2]
+        self._ambiguity = max(self._ambiguity * fading, about_neck, leap_rad**2 / 4)
+        if not leap_rad:
+            self._believed_s = self.seen_s
+        elif self.seen_s - self._believed_s < tuning.DOUBT_LASTS_S:
+            return measured._replace(rotation=prior.predicted.rotation)
+        else:
+            self._filter = None
+        return measured
 
     def head(self) -> Head:
         """The report for the frame that was last filtered."""
@@ -114,15 +127,20 @@ class Track:
 
 
 @compiled
-def _at_sellion(estimate: Estimate, anchor: np.ndarray, ambiguity: np.ndarray) -> Estimate:
+def _at_sellion(estimate: Estimate, anchor: np.ndarray, ambiguity: float) -> Estimate:
     """The true head frame, with the errors that no source can measure: where "level" lies on this
     face, and the sensor's bias along the line of sight, which grows with the range squared."""
     sellion, rotation, covariance = about_point(retract_in_body(estimate, anchor, 1.0), -CENTRE_M)
     squared_range = sellion[0] ** 2 + sellion[1] ** 2 + sellion[2] ** 2
+    lacking = ambiguity
+    for i in range(3):
+        for j in range(3):
+            lacking -= rotation[i, 2] * covariance[3 + i, 3 + j] * rotation[j, 2]
+    lacking = max(lacking, 0.0)
     for i in range(3):
         covariance[i, i] += (tuning.LEVEL_SIGMA_RAD * tuning.LEVER_M) ** 2
         covariance[3 + i, 3 + i] += tuning.LEVEL_SIGMA_RAD**2
         for j in range(3):
             covariance[i, j] += tuning.RANGE_BIAS_M**2 * squared_range * sellion[i] * sellion[j]
-            covariance[3 + i, 3 + j] += ambiguity[3 + i, 3 + j]
+            covariance[3 + i, 3 + j] += lacking * rotation[i, 2] * rotation[j, 2]
     return Estimate(sellion, rotation, covariance)

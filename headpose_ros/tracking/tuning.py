@@ -21,9 +21,7 @@ HOPELESS_LOGIT = -4.0  # a crop that reads lower gets no second look; sim
 MEAN_ERROR_TO_SIGMA = 1.35  # between a normal distribution's 1.25 and a Laplace one's 1.41; stat
 SENSOR_BIAS_SIGMAS = 1.5  # its further error on a sensor that it has not seen; real
 MOST_SENSOR_BIAS_RAD = 0.06  # beyond this, the heavy tail holds that error; real
-UNSURE_TURN_RAD = (
-    0.144  # a wider sigma has heavy tails, and speaks against a head; sim
-)
+UNSURE_TURN_RAD = 0.144  # a wider sigma has heavy tails, and speaks against a head; sim
 REVERSIBLE = 0.25  # with a forward axis so much short of 1, either way is as likely; sim
 MOST_DOUBT = 0.7  # logits that an unsure orientation costs, since distant faces are blobs; real
 VOTE_WEIGHT = 0.04  # the fourteen keypoints err together, like one; sim
@@ -35,13 +33,12 @@ OUTLIER_CHI2 = 6.0  # the squared sigmas at which a reading starts to count less
 INDEPENDENT_NOISE_M = 0.00022  # over the noise, the share of points whose errors are new; sim
 FEATURELESS_NOISE_M = 0.0046  # sim
 CONVERGED_RAD = 0.0015  # cost
-USELESS_ICP_RAD = 0.4  # with a wider sigma, ICP is skipped for a while; sim
-FRAME_TURN_RAD = 0.05  # the sigma of a head's turn between two frames; body
+USELESS_ICP_RAD = 0.4  # a sigma at 1 m; nearer, even a weak fit pays by what it learns; sim
 
 # Colour
 FACE_MARGIN = 1.35  # the window's width over the face's; real
 FACE_AIM_ERROR = 0.12  # as a share of the window; with more, a face is cropped again; real
-FACE_TURN_RAD = 0.05  # the sigma of the mesh's yaw and pitch, and of their bias; real
+FACE_TURN_RAD = 0.045  # the sigma of the mesh's yaw and pitch, and of their bias; real
 FACE_ASIDE_RAD = 0.95  # turned so far from the camera, those are doubled; real
 FACE_SIZE_SIGMA = 0.08  # between people, with the mesh's own error; body
 FACE_DEPTH_M = 0.005  # from the surface to the mean of the mesh's points; body
@@ -50,7 +47,7 @@ LEAST_DEPTH_SHARE = 0.4  # of a face, to give its range; sim
 WHOLE_DEPTH_SHARE = 0.85  # sim
 MOST_FACE_LOGIT = 14.0  # the evidence of a clear face, enough to confirm a head; real
 IMAGE_DELAY_S = 0.04  # the sigma of the age of an image with no stamp: about one frame
-LOOK_AT_FACE_EVERY_S = 0.19  # where depth is good; cost
+FACE_EVERY_S = 0.05  # the mesh errs alike in neighbouring frames, so every other one does; cost
 LANDMARK_SIGMA_M = 0.002  # of YuNet's landmarks; sim
 LANDMARK_BIAS_RAD = 0.13  # of the pose from them; sim
 LANDMARK_RANGE_STEP = 0.012  # the sigma of a face's approach in one frame, over its range; sim
@@ -68,23 +65,19 @@ AT_REST_NOISE = 0.0015  # process noise in rad/√s; sim
 SMOOTH_NOISE = 0.65  # in rad/s/√s; sim
 ABRUPT_NOISE = 6.0  # in rad/s/√s; sim
 MODE_SWITCH_HZ = 0.15  # from one model to each other; sim
-WHITE_SHARE = 0.56  # of a measurement's variance, that is new in each frame; sim
+WHITE_SHARE = 0.5  # of a measurement's variance, that is new in each frame; sim
 LEVER_M = 0.15  # a head shifts this far for each radian that it turns; body
-FIRST_RATE_RAD_S = 2.5  # the sigma of a new head's rate; body
+USUAL_TURN_RAD_S = 1.8  # the sigma of a head's rate, where that is unknown; body
+ERRORS_LAST_S = 0.3  # a sensor errs alike for about ten frames; real
 MOTION_HOLDS_S = 0.15  # for so long a head goes on as it was going; body
 
 # Learn
 NEW_VIEW_RAD = 0.035  # sim
-NEW_VIEW_S = 0.3  # sim
 VIEWS_A_FIT = 4  # of the shape's modes; cost
 REMEMBERED_VIEWS = 40  # sim
 SURFACE_SIGMA_M = 0.001  # by which real faces differ from simulated ones; real
-HAIR_LIFT_SIGMAS = 1.5  # sim
-SHAPE_FIT_WEIGHT = 0.75  # of a point in that fit, over its weight in ICP; sim
-COMMON_SHARE = 0.6  # of a source's variance, that is the same in all views of one person; sim
 ASTRAY_RAD = 0.2  # a surface this far from the other sources was learned on a wrong pose; sim
 OTHERS_MISFIT = 1.1  # a surface that fits so much worse than the generic one is another's; sim
-CHECK_EVERY_S = 0.5  # for that; cost
 
 # Score and association
 DETECTED_LOGIT = 0.0  # a frame with less evidence gives no pose; even odds
@@ -92,7 +85,6 @@ CLUTTER_LOGIT = 5.5  # the evidence that the likeliest things other than heads g
 KEEP_LOGIT = 1.0
 LOOKING_UP = 0.55  # the sine of an upward look that costs a newcomer one logit; real
 CONFIRM_SCORE = 4.0  # sim
-EVIDENCE_LASTS_S = 0.3  # errors are alike for about ten frames; real
 ONE_HEAD_M = 0.14  # no two centres are nearer each other; body
 WALKING_M_S = 1.5  # body
 FARTHEST_RETURN_M = 1.0  # from where a person was lost; body

@@ -53,11 +53,12 @@ class LandmarkSource(Source):
         self, seen: Observation, fused: Estimate, measurements: list[Measurement], person: Person
     ) -> None:
         image, face = seen.image, person.face
-        if made_by(NAME, measurements) or seen.time_s < face.due_s or not shows_face(fused):
+        wait_s = tuning.SEARCH_EVERY_S if face.landmarks.views > tuning.VIEWS_A_FIT else 0.0
+        is_due = seen.time_s - face.looked_s > wait_s
+        if made_by(NAME, measurements) or not (is_due and shows_face(fused)):
             return
         if image and image.is_usable:
-            is_known = face.landmarks.views > tuning.VIEWS_A_FIT
-            face.due_s = seen.time_s + is_known * tuning.LOOK_AT_FACE_EVERY_S
+            face.looked_s = seen.time_s
             head = transformed(fused, *image.pose.inverse())
             if found := self._finder.at(image, face.landmarks.points_m, head):
                 face.landmarks.learn(found.slopes, head)

@@ -119,17 +119,18 @@ class MeshSource(Source):
 
 
 def _is_worth_a_look(time_s: float, prior: Prior, person: Person) -> bool:
-    """In every frame where depth is unsure. Else only now and then, to learn the face."""
+    """Often where depth is unsure. Else only now and then, to learn the face."""
     by_depth = prior.measured
-    if by_depth is None or prior.evidence < tuning.CLUTTER_LOGIT:
+    if by_depth is None or prior.evidence < tuning.KEEP_LOGIT:
         return not prior.is_new or prior.evidence > tuning.DETECTED_LOGIT
     sigma_rad = math.sqrt(by_depth.turn_variance)
     facing = -by_depth.centre @ by_depth.rotation[:, 0] / math.hypot(*by_depth.centre.tolist())
     if math.acos(max(min(facing, 1.0), -1.0)) > math.pi / 2 + 2 * sigma_rad:
         return False
-    if sigma_rad < tuning.FACE_TURN_RAD and time_s < person.face.due_s:
+    is_sure = sigma_rad < tuning.FACE_TURN_RAD
+    if time_s - person.face.looked_s < (tuning.SEARCH_EVERY_S if is_sure else tuning.FACE_EVERY_S):
         return False
-    person.face.due_s = time_s + tuning.LOOK_AT_FACE_EVERY_S
+    person.face.looked_s = time_s
     return True
 
 

@@ -12,7 +12,7 @@ class PersonalFace:
     def __init__(self, generic_landmarks_m: np.ndarray) -> None:
         self.landmarks = PersonalLandmarks(generic_landmarks_m)
         self.size, self.views = 1.0, 0  # over the generic face's, and how often that was measured
-        self.due_s = -math.inf  # when the image is next worth a look
+        self.looked_s = -math.inf  # when the image was last looked at
 
     def learn_size(self, size: float) -> None:
         self.views += 1

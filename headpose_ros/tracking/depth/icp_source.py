@@ -43,8 +43,8 @@ class IcpSource(Source):
         else:  # The head has jumped or the others are misled, by a hand say. The depth decides.
             steady = prior.predicted._replace(covariance=_ONE_FRAME_OF_MOTION)
             alignment = max(align(measured, measured), align(steady, steady), key=_fitness)
-        if alignment.turn_information < tuning.USELESS_ICP_RAD**-2:
-            person.icp_due_s = seen.time_s + tuning.NEW_VIEW_S  # the depth shows no features
+        if alignment.turn_information < (crop.range_m**2 / tuning.USELESS_ICP_RAD) ** 2:
+            person.icp_due_s = seen.time_s + tuning.ERRORS_LAST_S  # the depth shows no features
             return None
         bias = person.bias(alignment.posterior.rotation)
         return Measurement(
@@ -77,7 +77,8 @@ def misfit(seen: Observation, head: Estimate, shape: PersonalShape) -> float:
     return own_m / generic_m
 
 
-_ONE_FRAME_OF_MOTION = np.diag([tuning.LEVER_M] * 3 + [1.0] * 3) ** 2 * tuning.FRAME_TURN_RAD**2
+_FRAME_TURN_RAD = tuning.USUAL_TURN_RAD_S / 30
+_ONE_FRAME_OF_MOTION = np.diag([tuning.LEVER_M] * 3 + [1.0] * 3) ** 2 * _FRAME_TURN_RAD**2
 _EXACT = np.zeros((6, 6))
 
 

@@ -41,8 +41,9 @@ class NetworkSource(Source):
                 summary, votes, crop.rotation, crop.range_m, *self._keypoints
             )
             aim, off_m = estimate.centre, crop.distance_m(estimate.centre)
-            # The detector's aim is rough, so a new head nearly always gets a second look.
-            if off_m < tuning.WELL_AIMED_M / (3 if prior.is_new and attempt == 0 else 1):
+            # The detector's aim is rough, so a likely new head nearly always gets a second look.
+            is_rough = prior.is_new and attempt == 0 and presence > tuning.DETECTED_LOGIT
+            if off_m < tuning.WELL_AIMED_M / (3 if is_rough else 1):
                 break
         # What only looks like a head seldom seems to face one way.
         doubt = min(math.log(variance / tuning.UNSURE_TURN_RAD**2), tuning.MOST_DOUBT)

@@ -14,7 +14,7 @@ def gate(measurements: list[Measurement]) -> list[Measurement]:
     if len(measurements) == 1:
         return measurements
     surest, *others = sorted(measurements, key=lambda each: each.estimate.turn_variance)
-    return [surest, *(m._replace(estimate=_widened(m.estimate, surest.estimate)) for m in others)]
+    return [surest, *(_widened(other, surest.estimate) for other in others)]
 
 
 @compiled
@@ -24,15 +24,14 @@ def mahalanobis_squared(one: Estimate, other: Estimate) -> float:
     return quadratic_form(information, step_between(one, other))
 
 
-@compiled
-def _widened(estimate: Estimate, surest: Estimate) -> Estimate:
+def _widened(measurement: Measurement, surest: Estimate) -> Measurement:
     """P + (1 − gate / d²) ν νᵀ, which sets in gradually, so that no pose jumps at the gate."""
-    excess = max(1 - tuning.GATE_CHI2 / mahalanobis_squared(estimate, surest), 0.0)
-    innovation, covariance = step_between(estimate, surest), estimate.covariance.copy()
-    for i in range(6):
-        for j in range(6):
-            covariance[i, j] += excess * innovation[i] * innovation[j]
-    return Estimate(estimate.centre, estimate.rotation, covariance)
+    estimate = measurement.estimate
+    if (squared := mahalanobis_squared(estimate, surest)) <= tuning.GATE_CHI2:
+        return measurement
+    innovation = step_between(estimate, surest)
+    added = (1 - tuning.GATE_CHI2 / squared) * np.outer(innovation, innovation)
+    return measurement._replace(estimate=estimate._replace(covariance=estimate.covariance + added))
 
 
 def impossible_turn(predicted: Estimate, measured: Estimate, elapsed_s: float) -> float:

@@ -27,7 +27,7 @@ class ImmFilter:
         self._means = np.zeros((MODELS, STATE_SIZE))
         self._covariances = np.zeros((MODELS, STATE_SIZE, STATE_SIZE))
         self._covariances[:, :6, :6] = first.covariance
-        self._covariances[:, 6:, 6:] = np.diag(tuning.FIRST_RATE_RAD_S * _PER_RADIAN) ** 2
+        self._covariances[:, 6:, 6:] = np.diag(tuning.USUAL_TURN_RAD_S * _PER_RADIAN) ** 2
 
     def predict(self, time_s: float) -> Estimate:
         ahead_s = min(time_s - self.time_s, tuning.MOTION_HOLDS_S)

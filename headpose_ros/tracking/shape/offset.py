@@ -20,7 +20,7 @@ class ViewCounter:
     def takes(self, rotation: np.ndarray, time_s: float) -> bool:
         """Whether this is a new view. If so, the next ones are compared with it."""
         cosine = (np.vdot(rotation, self._rotation) - 1) / 2
-        if cosine > math.cos(tuning.NEW_VIEW_RAD) and time_s - self._time_s < tuning.NEW_VIEW_S:
+        if cosine > math.cos(tuning.NEW_VIEW_RAD) and time_s - self._time_s < tuning.ERRORS_LAST_S:
             return False
         self._rotation, self._time_s = rotation, time_s
         return True
@@ -37,7 +37,7 @@ class Offset:
     def variance(self) -> np.ndarray:
         """Of `step`. Much of the best views' error is common to all of them."""
         weights, squares, _ = self._sums
-        return tuning.COMMON_SHARE * weights / squares + 1 / weights
+        return (1 - tuning.WHITE_SHARE) * weights / squares + 1 / weights
 
     @property
     def bias_variance(self) -> np.ndarray:

@@ -36,7 +36,8 @@ class Person:
         if measurement.is_of_learned_shape:
             return measurement
         offset = self.offset_of(measurement.source)
-        return measurement._replace(estimate=retract_in_body(measurement.estimate, offset, -1.0))
+        source, estimate, *rest = measurement
+        return Measurement(source, retract_in_body(estimate, offset, -1.0), *rest)
 
     def learn(self, alignment: Alignment, others: list[Measurement], time_s: float) -> None:
         """From a frame in which ICP has found the surface, beside other sources' measurements."""
@@ -65,11 +66,12 @@ class Person:
                 gain = variance / (variance + offset.variance + offset.bias_variance)
                 anchor, variance = anchor + gain * (offset.step - anchor), (1 - gain) * variance
         self.anchor, self._anchor_variance = anchor, variance
-        self.is_mistaken |= math.hypot(*by_depth.step[3:].tolist()) > tuning.ASTRAY_RAD
+        turns_rad = (math.hypot(*offset.step[3:].tolist()) for offset in self._offsets.values())
+        self.is_mistaken |= min(turns_rad) > tuning.ASTRAY_RAD
 
     def check_is_due(self, noise_m: float, time_s: float) -> bool:
         """Learning would soon hide a change of person, so a rise in noise is checked at once."""
-        is_late = time_s - self._checked_s > tuning.CHECK_EVERY_S
+        is_late = time_s - self._checked_s > 2 * tuning.ERRORS_LAST_S
         return self.shape.is_settled and (is_late or self._is_sudden_rise(noise_m))
 
     def note_check(self, misfit: float, noise_m: float, time_s: float) -> None:

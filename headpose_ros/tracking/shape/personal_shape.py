@@ -52,7 +52,7 @@ class PersonalShape:
         weight = weight / (1 + weight * variance)
         if self._views > 1:
             weight /= 1 + weight * (seen_m - self._expected_m) ** 2 / 4
-        share = tuning.SHAPE_FIT_WEIGHT * icp.independent_share(self.noise_m)
+        share = icp.independent_share(self.noise_m)
         information, gradient = normal_equations(basis.modes, weight, seen_m - radii_m, share)
         prior_information = np.ones(len(basis.modes))  # each mode is one standard deviation
         prior_information[:6] = 1 / prior_variance

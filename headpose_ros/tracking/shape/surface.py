@@ -24,9 +24,7 @@ class ShapeBasis:
         outward = (normals * model.directions).sum(1, keepdims=True).clip(0.3)
         rigid = np.hstack([normals, np.cross(points, normals)]) / outward
         # Hair or a helmet lifts the whole scalp, which must not be taken for a turn of the head.
-        lift_m = tuning.HAIR_LIFT_SIGMAS * (model.spread_m[:, None] - tuning.SURFACE_SIGMA_M).clip(
-            0
-        )
+        lift_m = (model.spread_m[:, None] - tuning.SURFACE_SIGMA_M).clip(0)
         modes = np.hstack([rigid, model.modes_m, lift_m, lift_m * model.directions])
         self.modes = np.ascontiguousarray(modes.T, np.float32)
 

@@ -31,6 +31,6 @@ class Score:
 
     def _add(self, log_ratio: float, time_s: float) -> None:
         """Frames close together show the same things, so each counts by the time since the last."""
-        weight = min((time_s - self._time_s) / tuning.EVIDENCE_LASTS_S, 1.0)
+        weight = min((time_s - self._time_s) / tuning.ERRORS_LAST_S, 1.0)
         self.value = min(self.value + weight * log_ratio, 2 * tuning.CONFIRM_SCORE)
         self._time_s = time_s

@@ -56,11 +56,13 @@ class Clock:
 
     def _classify(self, stamp: float, sample: bytes) -> Step:
         interval_s = stamp - self._stamp
-        if interval_s < 0 or (interval_s > _LONGEST_PAUSE_S and any(self._intervals_s)):
+        is_same = interval_s == 0 and sample == self._sample
+        has_leapt = interval_s > _LONGEST_PAUSE_S and any(self._intervals_s)
+        has_looped = is_same and self._odd_stamps  # a clip of a few frames has come round again
+        if interval_s < 0 or has_leapt or has_looped:
             if not self._stays_odd(stamp):
                 return Step.SKIP
-            interval_s = math.inf
-        is_same = interval_s == 0 and sample == self._sample
+            interval_s, is_same = math.inf, False
         self._sample, self._repeats = sample, (self._repeats + 1) * is_same
         self._odd_stamps.clear()
         if 0 < self._repeats <= _MOST_REPEATS:

@@ -9,6 +9,7 @@ from ros_rig import assert_near
 from headpose_ros.evaluation.metrics import align, biwi_angles, pose_errors
 from headpose_ros.formats.stamps import stamp_ns
 from headpose_ros.node.messages import pose_from_message
+from headpose_ros.node.playback.player import paced
 from headpose_ros.recordings.bag_writer import write_bag
 from headpose_ros.recordings.reader import read_recording
 
@@ -66,3 +67,11 @@ def test_the_demo_fails_if_no_pose_comes(rig, scene, tmp_path):
     write_bag(tmp_path / "empty", [replace(scene, depth=np.zeros_like(scene.depth))])
     process = finished(rig, "demo", tmp_path / "empty", "-o", tmp_path / "demo.gif")
     assert process.returncode == 1 and "0 of 1 frames" in process.log()
+
+
+def test_a_short_loop_is_played_whole_and_a_stray_stamp_holds_nothing_up(scene):
+    clip = [replace(scene, stamp_ns=10**18 + n * 10**7, frame_id=str(n)) for n in range(3)]
+    stray = replace(scene, stamp_ns=0, frame_id="x")
+    played = list(paced([*clip, *clip, clip[0], stray, *clip[1:]], speed=100, restamp=True))
+    assert "".join(frame.frame_id for frame in played) == "012" * 3
+    assert np.diff([frame.stamp_ns for frame in played]).min() > 0

@@ -61,6 +61,10 @@ def test_an_odd_frame_is_skipped_and_only_a_clock_that_stays_odd_restarts(frames
     assert letters(START + np.array(frames) / 30) == expected
 
 
+def test_a_clip_of_three_frames_in_a_loop_is_still_tracked():
+    assert letters([1.0, 1.03, 1.06] * 3, [0, 1, 2] * 3) == "R..xxxR.."
+
+
 def test_an_image_that_comes_again_is_a_repeat_until_the_clock_seems_stuck():
     assert letters([1, 1, 2, 2], [0, 0, 1, 1]) == "R=.="
     assert letters([0] * 8, [0] * 8) == "R=====.."

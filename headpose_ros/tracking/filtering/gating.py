@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from headpose_ros.compiled import compiled
 from headpose_ros.geometry.small_matrices import inverse, plus, quadratic_form
 from headpose_ros.tracking import tuning

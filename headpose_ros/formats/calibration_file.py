@@ -61,8 +61,8 @@ def _from_matrix(numbers: list[float]) -> Calibration:
         numbers = numbers[0:3] + numbers[4:7] + numbers[8:11]
     if len(numbers) != 9 or numbers[8] != 1 or numbers[3]:
         raise ValueError(
-            f"its {len(numbers)} numbers are not fx, 0, cx, 0, fy, cy, 0, 0, 1 with decimal points, "
-            f"so it is not a camera calibration, which is {FORMS}"
+            f"its {len(numbers)} numbers are not fx, 0, cx, 0, fy, cy, 0, 0, 1 with decimal "
+            f"points, so it is not a camera calibration, which is {FORMS}"
         )
     return Calibration.of_matrices(numbers, ())
 

@@ -49,7 +49,7 @@ def test_without_them_one_line_says_what_to_run(folder, tmp_path, words):
 
 def test_a_robot_gets_every_library_that_pip_would_install():
     def names(text):
-        return set(re.findall(r"^\w[\w-]*", text, re.MULTILINE))
+        return set(re.findall(r"^\w[\w.-]*", text, re.MULTILINE))
 
     setup = configparser.ConfigParser()
     setup.read(ROOT / "setup.cfg")

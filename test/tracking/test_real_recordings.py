@@ -13,7 +13,6 @@ def tracker():
 
 
 def test_the_biwi_sequence(tracker, data):
-    """Guards what is reached. docs/accuracy.md has the targets, which are tighter."""
     figures = real.biwi_sequence(tracker, data)
     assert figures["misses"] == 0 and figures["raw within 5° %"] >= 99.5
     assert figures["raw MAE °"] <= 1.2
@@ -32,8 +31,8 @@ def test_eight_views_of_one_instant_agree(tracker, data):
 
 def test_a_person_who_turns_round_does_so_once(tracker, data):
     figures = real.turning_round(tracker, data)
-    assert figures["ids"] == 1 and figures["largest step °"] < 30
-    assert figures["whole turn °"] == pytest.approx(360, abs=25)
+    assert figures["ids"] == 1 and figures["largest step °"] < 9
+    assert figures["whole turn °"] == pytest.approx(360, abs=9)
 
 
 def test_tables_have_no_head(tracker, data):

@@ -24,7 +24,7 @@ def errors(runs: list[Run]) -> Figures:
     raw = pooled([pose_errors(run.primary, run.truth) for run in runs])
     aligned = pooled([pose_errors(align(run.primary, run.truth), run.truth) for run in runs])
     pairs = [pair for run in runs for pair in zip(run.primary, run.truth, strict=True)]
-    inside = [_is_inside_95(head, truth) for head, truth in pairs if head]
+    nees = np.array([_nees(head, truth) for head, truth in pairs if head])
     return {
         "misses": raw.misses,
         "found %": 100 * raw.found.mean(),
@@ -34,7 +34,8 @@ def errors(runs: list[Run]) -> Figures:
         "raw geodesic °": raw.mean_geodesic_deg,
         "raw mm": raw.mean_position_mm,
         "within 5 cm %": 100 * float(np.mean(raw.position_mm < 50)),
-        "inside 95% region %": 100 * float(np.mean(inside)),
+        "inside 95% region %": 100 * float(np.mean(nees < chi2.ppf(0.95, 6))),
+        "median NEES": float(np.median(nees)),
     }
 
 
@@ -43,12 +44,10 @@ def _error(head: Head, truth: Pose) -> np.ndarray:
     return np.concatenate([head.position - truth.position, turn])
 
 
-def _is_inside_95(head: Head, truth: Pose) -> bool:
+def _nees(head: Head, truth: Pose) -> float:
+    """The normalised estimation error squared: about 5 for a covariance of the right size."""
     error = _error(head, truth)
-    return bool(error @ np.linalg.solve(head.covariance, error) < _LIMIT_95)
-
-
-_LIMIT_95 = chi2.ppf(0.95, 6)
+    return float(error @ np.linalg.solve(head.covariance, error))
 
 
 def last_poses(runs: list[Run]) -> Figures:

@@ -28,7 +28,7 @@ VOTE_FALLOFF_M = 0.015
 
 # Between these mean errors of rotation that the first network expects, the blob network's share of
 # the answer rises evenly, so that no pose jumps. Below them it is no better than the first.
-UNSURE_RAD = (math.radians(6.5), math.radians(11))
+UNSURE_RAD = (math.radians(4.5), math.radians(8))
 MOST_BLOB_SHARE = 0.75
 
 

@@ -57,13 +57,13 @@ class VideoFile:
 
 def _is_ours(path: Path) -> bool:
     if path.suffix.lower() in _FORMATS:
-        with suppress(av.FFmpegError), _open(path, "r") as container:
+        with suppress(av.FFmpegError, UnicodeError), _open(path, "r") as container:
             return container.metadata.get("comment") == _COMMENT
     return False
 
 
 def _open(path: Path, mode: Any) -> Any:
-    return av.open(str(path), mode, _FORMATS[path.suffix.lower()], metadata_errors="replace")
+    return av.open(str(path), mode, _FORMATS[path.suffix.lower()])
 
 
 @contextmanager

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from headpose_ros.geometry.camera import Camera
 
 REGION_FIELDS = ("x_offset", "y_offset", "width", "height")
@@ -91,6 +93,22 @@ class Calibration:
             return None
         bin_x, bin_y = (max(factor, 1) for factor in self.binning)
         return (self.region[2] or self.size[0]) // bin_x, (self.region[3] or self.size[1]) // bin_y
+
+
+def info_fields(camera: Camera) -> dict[str, Any]:
+    """The other way: those of the `CameraInfo` that describes this camera."""
+    terms = np.pad(camera.distortion, (0, max(5 - len(camera.distortion), 0)))
+    return {
+        "height": camera.height,
+        "width": camera.width,
+        "distortion_model": "rational_polynomial" if len(terms) > 5 else "plumb_bob",
+        "d": terms,
+        "k": camera.matrix.ravel(),
+        "r": np.eye(3).ravel(),
+        "p": (camera.matrix @ np.eye(3, 4)).ravel(),
+        "binning_x": 0,
+        "binning_y": 0,
+    }
 
 
 @lru_cache(maxsize=16)  # a calibration comes with every image, and hardly ever changes

@@ -9,6 +9,7 @@ from geometry_msgs import msg as geometry
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
+from headpose_ros.formats.calibration import info_fields
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.transforms import as_pose
@@ -43,16 +44,8 @@ def transform_message(header: Header, child: str, pose: geometry.Pose) -> geomet
 
 
 def info_message(header: Header, camera: Camera) -> CameraInfo:
-    return CameraInfo(
-        header=header,
-        width=camera.width,
-        height=camera.height,
-        distortion_model="rational_polynomial" if len(camera.distortion) > 5 else "plumb_bob",
-        d=list(camera.distortion),
-        k=camera.matrix.ravel(),
-        r=np.eye(3).ravel(),
-        p=(camera.matrix @ np.eye(3, 4)).ravel(),
-    )
+    fields = info_fields(camera)
+    return CameraInfo(header=header, **fields | {"d": fields["d"].tolist()})
 
 
 def picture_message(header: Header, picture: np.ndarray) -> Image:

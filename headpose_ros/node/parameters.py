@@ -34,21 +34,20 @@ class Parameters:
         self.configured = False
         self._node = node
         self._on_change = on_change
-        self._defaults = kind()
+        self._defaults, self._others = kind(), others
+        self._declarations: dict[str, Declaration] = {}
         # A bad start-up value is to fail configure, not the process, so it is kept for then.
         self._faults: dict[str, str] = {}
-        values = {k: v for k, v in self._defaults.values().items() if k not in others}
+        settings = self._defaults
         for name, given in node._parameter_overrides.items():  # rclpy hides undeclared ones
             if name in (*ROS_SWITCHES, *others) or name.startswith("qos_overrides."):
                 continue
             try:
-                value = values.get(name) if given.value is None else given.value
-                values[name] = self._defaults.changed({name: value}).value(name)
+                value = settings.values().get(name) if given.value is None else given.value
+                settings = settings.changed({name: value})
             except ValueError as error:
                 self._faults[name] = str(error)
-        self._declarations = {k: found for k in values if (found := kind.declaration_of(k))}
-        for name, declaration in self._declarations.items():
-            _declare(node, name, values[name], declaration)
+        self._declare_new(settings)
         node.add_on_set_parameters_callback(self._validate)
 
     def read(self) -> Settings:
@@ -59,6 +58,14 @@ class Parameters:
         settings = self._defaults.changed(values)
         settings.check_whole()
         return settings
+
+    def _declare_new(self, settings: Settings) -> None:
+        """Some parameters exist only once another, such as `targets`, names them."""
+        for name, value in settings.values().items():
+            declaration = settings.declaration_of(name)
+            if declaration and name not in (*self._declarations, *self._others):
+                _declare(self._node, name, value, declaration)
+                self._declarations[name] = declaration
 
     def _validate(self, parameters: list[Parameter]) -> SetParametersResult:
         values = {each.name: each.value for each in parameters if each.name in self._declarations}
@@ -75,8 +82,11 @@ class Parameters:
             return SetParametersResult(successful=False, reason=str(error))
         for name in values:
             self._faults.pop(name, None)
-        if changed and self._node.executor:
-            self._node.executor.create_task(self._on_change)  # Humble has no post-set callback
+        if executor := self._node.executor:  # Humble has no post-set callback
+            if "targets" in values:
+                executor.create_task(self._declare_new, wanted)
+            if changed:
+                executor.create_task(self._on_change)
         return SetParametersResult(successful=True)
 
 

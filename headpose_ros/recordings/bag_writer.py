@@ -9,6 +9,7 @@ import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 from scipy.spatial.transform import Rotation
 
+from headpose_ros.formats.calibration import info_fields
 from headpose_ros.formats.pose_csv import PoseRow, pose_file
 from headpose_ros.formats.pose_kinds import TRUTH_FILE
 from headpose_ros.formats.stamps import format_stamp
@@ -92,21 +93,8 @@ def _image_message(header: Any, pixels: np.ndarray, encoding: str) -> Any:
 
 
 def _info_message(header: Any, camera: Camera) -> Any:
-    terms = np.pad(camera.distortion, (0, max(5 - len(camera.distortion), 0)))
-    return _message(
-        CAMERA_INFO,
-        header,
-        height=camera.height,
-        width=camera.width,
-        distortion_model="rational_polynomial" if len(terms) > 5 else "plumb_bob",
-        d=terms,
-        k=camera.matrix.ravel(),
-        r=np.eye(3).ravel(),
-        p=(camera.matrix @ np.eye(3, 4)).ravel(),
-        binning_x=0,
-        binning_y=0,
-        roi=_message("sensor_msgs/msg/RegionOfInterest", 0, 0, 0, 0, False),
-    )
+    region = _message("sensor_msgs/msg/RegionOfInterest", 0, 0, 0, 0, False)
+    return _message(CAMERA_INFO, header, **info_fields(camera), roi=region)
 
 
 def tf_message(stamp_ns: int, parent: str, child: str, pose: Pose) -> Any:

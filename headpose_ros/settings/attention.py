@@ -80,7 +80,9 @@ class AttentionSettings(Declared):
         return super().value(name)
 
     def values(self) -> dict[str, Any]:
-        return super().values() | dict(self.target_parameters)
+        listed = (f"{name}.{part}" for name in self.targets if name != CAMERA for part in _PARTS)
+        unset = {name: self.value(name) for name in listed}
+        return super().values() | unset | dict(self.target_parameters)
 
     def changed(self: Group, values: Mapping[str, Any]) -> Group:
         """A target's parameters may be given as `road.yaw`, or as a mapping under `road`."""
@@ -99,7 +101,7 @@ class AttentionSettings(Declared):
         described: dict[str, dict[str, Any]] = {name: {} for name in self.targets if name != CAMERA}
         for parameter, value in self.target_parameters:
             name, _, part = parameter.partition(".")
-            if name not in described:
+            if value and name not in described:
                 raise ValueError(f"{parameter} is given, but {name} is not listed in targets")
             if value:
                 described[name][part] = value

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from people import camera_at, head, in_room
 
-from headpose_ros import HeadMerger, Settings
+from headpose_ros import Attention, HeadMerger, Settings
 from headpose_ros.tracking.angles import head_angles
 from headpose_ros.tracking.shape.head_model import CENTRE_M
 
@@ -131,6 +131,17 @@ def test_it_recovers_from_a_wrong_clock_and_from_a_recording_that_starts_again()
         merged = merger.update("b", [in_room()], now)
     assert merger.stamp == FRAMES[2]
     assert [round(one.position[1]) for one in merged] == [0]
+
+
+def test_a_nod_is_one_event_through_cameras_that_disagree_and_come_and_go():
+    merger, attention, events = HeadMerger(), Attention(), []
+    for number, now in enumerate(np.arange(0, 6, 1 / 90)):
+        camera, nod = number % 3, 8 - 8 * np.cos(4 * np.pi * np.clip(now - 4, 0, 1))
+        is_hidden = camera == 0 and int(4 * now) % 2
+        seen = in_room(yaw=4 * camera, pitch=nod - 4 * camera, sigma=2.5 + camera / 4)
+        merged = merger.update(str(camera), [] if is_hidden else [seen], now)
+        events += attention.update_merged(merged, merger.stamp).events
+    assert [(e.event, round(e.start)) for e in events if e.end] == [("nod", 4)]
 
 
 def test_a_bad_head_is_refused_and_changes_nothing():

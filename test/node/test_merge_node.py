@@ -102,9 +102,10 @@ def test_cameras_join_stop_and_go_wrong_while_the_rest_are_merged(rig):
     assert "unexpected error" not in merge.process.log()
 
 
-def test_without_a_fixed_frame_it_says_so(rig):
+def test_a_missing_frame_and_a_bad_topic_are_named(rig):
     merge = start_merge(rig)
     rig.wait(lambda: merge.says("configure failed", "fixed_frame must name"))
+    assert "heads_topics must be" in merge.set("heads_topics", ["my camera"]).reason
 
 
 def test_with_hri_msgs_there_is_one_list_and_each_face_has_a_region(rig):

@@ -92,3 +92,10 @@ def test_targets_come_from_the_parameter_file_and_from_tf(rig, scene, tmp_path):
     assert node.set("left.yaw", [-0.5, 0.5]).successful
     camera.stream(lambda: faces("left"))
     rig.wait(lambda: (tmp_path / "poses.csv").read_text().endswith(",left\n"))
+
+    assert node.change("deactivate", "cleanup")
+    assert node.set("targets", ["ahead", "left", "screen"]).successful
+    assert not node.change("configure")
+    assert node.set("ahead.pitch", [-0.5, 0.5]).successful
+    assert node.change("configure", "activate")
+    camera.stream(lambda: faces("ahead"))

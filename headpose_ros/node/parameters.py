@@ -61,10 +61,10 @@ class Parameters:
 
     def _declare_new(self, settings: Settings) -> None:
         """Some parameters exist only once another, such as `targets`, names them."""
-        for name, value in settings.values().items():
+        for name in settings.parameter_names:
             declaration = settings.declaration_of(name)
             if declaration and name not in (*self._declarations, *self._others):
-                _declare(self._node, name, value, declaration)
+                _declare(self._node, name, settings.value(name), declaration)
                 self._declarations[name] = declaration
 
     def _validate(self, parameters: list[Parameter]) -> SetParametersResult:

@@ -80,9 +80,13 @@ class AttentionSettings(Declared):
         return super().value(name)
 
     def values(self) -> dict[str, Any]:
+        return super().values() | dict(self.target_parameters)
+
+    @property
+    def parameter_names(self) -> list[str]:
+        """Those of `values`, and those that a listed target may have but does not."""
         listed = (f"{name}.{part}" for name in self.targets if name != CAMERA for part in _PARTS)
-        unset = {name: self.value(name) for name in listed}
-        return super().values() | unset | dict(self.target_parameters)
+        return list(dict.fromkeys([*self.values(), *listed]))
 
     def changed(self: Group, values: Mapping[str, Any]) -> Group:
         """A target's parameters may be given as `road.yaw`, or as a mapping under `road`."""

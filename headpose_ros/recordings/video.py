@@ -50,8 +50,9 @@ class VideoFile:
         stream = self._container.add_stream(
             "h264", round(np.clip(rate_hz, 1, 300)), options={"preset": "superfast"}
         )
-        stream.pix_fmt = "yuv420p"  # the one that every player takes; it needs even sides
-        stream.height, stream.width = (side + side % 2 for side in self._held[0][0].shape[:2])
+        codec = stream.codec_context
+        codec.pix_fmt = "yuv420p"  # the one that every player takes; it needs even sides
+        codec.height, codec.width = (side + side % 2 for side in self._held[0][0].shape[:2])
         return stream
 
 

@@ -49,9 +49,8 @@ class CensusStereo:
         rows, columns = np.indices(exact.shape, np.float32)
         x = (columns - camera.cx) * (imager.fx / camera.fx) + imager.cx
         y = (rows - camera.cy) * (imager.fy / camera.fy) + imager.cy
-        disparity = cv2.remap(
-            disparity, x.astype(np.float32), y.astype(np.float32), cv2.INTER_NEAREST
-        )
+        places = np.dstack([x, y]).astype(np.float32)
+        disparity = cv2.remap(disparity, places, None, cv2.INTER_NEAREST)
         return np.divide(gain, disparity, out=np.zeros_like(exact), where=disparity > 1)
 
     def _imager(self, camera: Camera, most_disparity_px: int) -> Camera:
@@ -124,7 +123,7 @@ def _speckle() -> np.ndarray:
 
 def _census(image: np.ndarray) -> np.ndarray:
     """One bit for each neighbour: whether it is brighter than the pixel."""
-    codes = np.zeros(image.shape, np.uint16)
+    codes: np.ndarray = np.zeros(image.shape, np.uint16)
     for offset in CENSUS_OFFSETS:
         codes = codes << 1 | (np.roll(image, offset, (0, 1)) > image)
     return codes

@@ -7,7 +7,7 @@ from torch import Tensor
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 # Older processors only emulate bfloat16, which is slow. An older PyTorch cannot tell.
-_CPU = getattr(torch.cpu, "get_capabilities", dict)()
+_CPU: dict = getattr(torch.cpu, "get_capabilities", dict)()
 HAS_BFLOAT16 = DEVICE.type == "cuda" or bool(_CPU.get("avx512_bf16"))
 
 Batch = dict[str, Tensor]

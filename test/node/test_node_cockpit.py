@@ -1,6 +1,5 @@
 from contextlib import ExitStack
 from itertools import count
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,14 +14,16 @@ from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
-from headpose_ros import HeadTracker, Settings
+from headpose_ros import Settings
 from headpose_ros.cockpit.centre import Centre
+from headpose_ros.cockpit.centring import Centring
 from headpose_ros.evaluation.cockpit import centring
 from headpose_ros.formats.pose_table import read_poses
 from headpose_ros.formats.stamps import stamp_ns
 from headpose_ros.node import messages
 from headpose_ros.node.outputs.opentrack import Opentrack
 from headpose_ros.node.outputs.result import Result
+from headpose_ros.recordings.feed import Feed
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.tracking.angles import head_angles
 
@@ -76,6 +77,7 @@ def test_a_pure_turn_is_pure_yaw_on_the_topic_and_in_the_datagrams(rig, udp, tur
     look_round()
     camera.image = image_of(turn[0].depth)
     assert all(camera.answer() for _ in range(15)) and recenter(rig, node, camera).success
+    assert all(camera.answer() for _ in range(16))  # the glide
     look_round()
     on_topic = np.array([degrees(message) for message in angles[-len(turn) :]])
     sent = np.array(udp.received()[-len(turn) :])
@@ -91,9 +93,12 @@ def test_a_pure_turn_is_pure_yaw_on_the_topic_and_in_the_datagrams(rig, udp, tur
     assert np.array_equal(udp.received()[-len(turn) :], sent)
 
 
-def test_recenter_zeroes_the_angles_alone_and_its_reply_keeps_them_so(rig, turn, udp, tmp_path):
+def test_recenter_glides_the_angles_alone_to_zero_and_its_reply_keeps_them_so(
+    rig, turn, udp, tmp_path
+):
     node = rig.start_node()
     angles, camera = rig.listen(Vector3Stamped, f"{node.name}/angles"), node.camera(turn[0])
+    camera.clock = count(10**9, 10**9 // 30).__next__
     camera.stream(lambda: len(angles) > 15)
     before = camera.pose()
     assert degrees(angles[-1]) == pytest.approx(np.degrees(head_angles(before.rotation)), abs=0.5)
@@ -103,8 +108,10 @@ def test_recenter_zeroes_the_angles_alone_and_its_reply_keeps_them_so(rig, turn,
     assert reply.success
     assert_near(camera.pose(), before, 0.003, 1.5)
     assert node.set("max_heads", 2).successful  # which does not undo it
-    camera.answer()
+    assert all(camera.answer() for _ in range(20))
     assert degrees(angles[-1]) == pytest.approx((0, 0, 0), abs=2.5)
+    yaws = [degrees(message)[0] for message in angles]
+    assert sum(5 < abs(yaw) < 20 for yaw in yaws) >= 2
 
     file, poses = tmp_path / "seat.yaml", tmp_path / "poses.csv"
     lines = [reply.message, f"pose_file: {poses}", "opentrack:", f"  address: {udp.address}"]
@@ -185,10 +192,11 @@ def test_the_torso_is_a_frame_and_a_box_that_go_with_the_shoulders(rig, node):
 
 
 def test_a_send_that_fails_is_logged_once_and_raises_nothing(ros, udp, scene, capfd):
-    (head,) = HeadTracker(scene.camera).update(scene.depth, 0)
+    tracked, centred = Feed(Settings()).track(scene), Centring(Settings())
+    centred.add(tracked.time_s, tracked.heads[0])
+    centred.recentre()
     with ExitStack() as resources:
-        centred = SimpleNamespace(centre=Centre(head.pose, up_is_known=False))
         output = Opentrack(ros, udp.address, centred, resources)
     for _ in range(5):  # on the closed socket, since nothing else makes loopback fail
-        output.publish(Result(scene, [head], Settings(), scene.stamp))
+        output.publish(Result(tracked, Settings()))
     assert capfd.readouterr().err.count("cannot send to opentrack") == 1

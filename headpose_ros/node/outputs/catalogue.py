@@ -4,8 +4,9 @@ from contextlib import ExitStack
 
 from rclpy.node import Node
 
+from headpose_ros.cockpit.centring import Centring
 from headpose_ros.node.health import Health
-from headpose_ros.node.outputs.centring import Centring
+from headpose_ros.node.outputs.centring import CentredAngles
 from headpose_ros.node.outputs.debug_image import DebugImage
 from headpose_ros.node.outputs.events import Events
 from headpose_ros.node.outputs.facings import Facings
@@ -29,8 +30,9 @@ def create_outputs(
     node: Node, settings: Settings, tracker: HeadTracker, health: Health, resources: ExitStack
 ) -> Outputs[Result]:
     """The most urgent first. Closing `resources` closes them."""
-    frames, centring = TfFrames(node, resources), Centring(node, settings, health, resources)
-    outputs: list[Output[Result]] = [PrimaryPose(node, resources), centring]
+    centring = Centring(settings, by_itself=bool(settings.opentrack_address))
+    frames, angles = TfFrames(node, resources), CentredAngles(node, centring, health, resources)
+    outputs: list[Output[Result]] = [PrimaryPose(node, resources), angles]
     if settings.opentrack_address:
         outputs.append(Opentrack(node, settings.opentrack_address, centring, resources))
     facings = Facings(node, settings, lambda: centring.centre)

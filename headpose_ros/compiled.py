@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -57,6 +58,8 @@ def _cache_root() -> Path | None:
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             return folder
+    if sys.platform == "win32":  # where owners cannot be checked like this
+        return None
     with suppress(OSError):
         folder = Path(tempfile.gettempdir(), f"headpose-{os.geteuid()}")
         folder.mkdir(0o700, exist_ok=True)

@@ -65,9 +65,13 @@ class Attention:
         """Why a target could not be placed, when there last was a head; else empty."""
         return self._judge.fault
 
-    def close(self) -> list[Event]:
-        """Ends the events that are still going on, at the last frame."""
-        return self._chronicle.close()
+    def interrupt(self, now: float) -> list[Event]:
+        """Says that the frames have stopped, which begins `no_input`."""
+        return self._chronicle.interrupt(now)
+
+    def close(self, now: float | None = None) -> list[Event]:
+        """Ends the events that are still going on: at the last frame, but `no_input` at `now`."""
+        return self._chronicle.close(now)
 
     def _update(
         self, heads: Sequence[Head], stamp: float, around: Surroundings, is_blind: bool

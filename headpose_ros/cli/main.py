@@ -13,6 +13,7 @@ from headpose_ros.libraries import use_own_libraries
 
 COMMANDS = {
     "setup": "fetch the colour models and compile the tracker, once after installing",
+    "live": "track with a RealSense camera and send to opentrack, with no ROS",
     "track": "write the head poses in a recording to a CSV file",
     "eval": "score the tracker against true poses",
     "compare": "check that two pose files agree",
@@ -24,7 +25,7 @@ COMMANDS = {
     "train": "rebuild the models, or fine-tune them on your own camera",
 }
 EXIT_ERROR = 2  # 1 is left for a check that ran and failed
-EXIT_INTERRUPTED = 130
+EXIT_INTERRUPTED, EXIT_BROKEN_PIPE = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 
 class _Version(argparse.Action):
@@ -62,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return module.run(arguments)
     except BrokenPipeError:  # `| head` has seen enough; Python must not flush to it again
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
+        return EXIT_BROKEN_PIPE
     except (ValueError, OSError) as error:
         print(prefix, *_cause(error).split(), file=sys.stderr)
         return EXIT_ERROR

@@ -1,6 +1,7 @@
 """Track the heads in a recording, and write one CSV row a head a frame. Needs no ROS."""
 
 import math
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -72,7 +73,7 @@ def _check_arguments(arguments: Namespace) -> None:
         raise ValueError("--end must come after --start")
     paths = {name: path.resolve() for name in _OUTPUTS if (path := getattr(arguments, name))}
     for one, other in combinations(paths, 2):
-        if paths[one] == paths[other] != Path("/dev/null"):
+        if paths[one] == paths[other] != Path(os.devnull).resolve():
             raise ValueError(f"--{one} and --{other} name the same file")
 
 

@@ -71,6 +71,12 @@ class Feed:
         self._axes_check, self._depth_check = AxesCheck(settings), DepthCheck(settings)
         self._image_fault = ""
 
+    def adjust(self, settings: Settings) -> None:
+        """Takes settings that say nothing new about the input, and keeps every head."""
+        self.settings = settings
+        if self.tracker and self._source:
+            self.tracker.reconfigure(self._source[0], settings)
+
     def track(self, frame: Frame) -> Tracked:
         doubt = self._axes_check.doubt(frame) or frame.calibration_doubt
         frame = self._corrected(frame)

@@ -1,0 +1,1 @@
+"""A RealSense straight into the tracker, with no ROS."""

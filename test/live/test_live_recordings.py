@@ -45,6 +45,7 @@ def test_a_turn_reaches_opentrack_as_it_does_from_the_node(live, recorded, turn,
     camera.clock = count(10**9, 10**9 // 30).__next__
     camera.stream(lambda: node.answers)
     camera.frame_id = "another_optical_frame"  # for which the node starts afresh, as live does
+    camera.clock = (frame.stamp_ns + 100 * 10**9 for frame in turn).__next__
     for frame in turn:
         camera.image = image_of(frame.depth)
         camera.send()

@@ -89,7 +89,7 @@ def test_a_pure_turn_is_pure_yaw_on_the_topic_and_in_the_datagrams(rig, udp, tur
     assert (leak.max() if up_is_known else leak.mean(0).max()) < 1.5
 
     camera.image = image_of(np.zeros_like(turn[0].depth))
-    camera.until_node_says("nobody in view")
+    camera.until_node_says("sees nothing")
     assert np.array_equal(udp.received()[-len(turn) :], sent)
 
 
@@ -139,14 +139,14 @@ def test_recenter_fails_with_the_reason(rig, node, scene):
     rig.pause(1.1)
     stopped = recenter(rig, node)
     camera.image = image_of(np.zeros_like(scene.depth))
-    camera.until_node_says("nobody in view")
+    camera.until_node_says("sees nothing")
     empty = recenter(rig, node, camera)
     assert node.change("deactivate")
     inactive = recenter(rig, node)
     assert node.change("activate")
     assert not (stopped.success or empty.success or inactive.success)
     assert "image" in stopped.message or "stale" in stopped.message
-    assert "nobody in view" in empty.message and "not active" in inactive.message
+    assert "sees nothing" in empty.message and "not active" in inactive.message
 
 
 def test_an_address_without_a_port_fails_configure(rig):

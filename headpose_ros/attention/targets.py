@@ -44,6 +44,7 @@ class Aim:
         self.variance_y = max(turns[2][2], _LEAST_VARIANCE)
         self.variance_z = max(turns[1][1], _LEAST_VARIANCE)
         self.covariance_yz = -turns[1][2]
+        self._position_variance = sum(head.covariance.diagonal().tolist()[:3]) / 3
 
     @property
     def sigma_rad(self) -> float:
@@ -59,7 +60,7 @@ class Aim:
 
         # The error, along the way to the centre and across it. The position's blurs the bearing.
         yy, zz, yz = self.variance_y, self.variance_z, self.covariance_yz
-        blur = float(self.head.covariance.diagonal()[:3].sum()) / 3 / distance_m**2
+        blur = self._position_variance / distance_m**2
         along = cosine**2 * yy + 2 * cosine * sine * yz + sine**2 * zz + blur
         across = yy + zz + 2 * blur - along
         both = cosine * sine * (zz - yy) + (cosine**2 - sine**2) * yz

@@ -2,20 +2,35 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from geometry_msgs.msg import Vector3
+from rosbags.serde import SerdeError
+from rosbags.typesys import get_types_from_msg
+from rosbags.typesys.store import Typestore
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 
 from headpose_ros.attention.facing import Facing
 from headpose_ros.node.messages import pose_from_message
+from headpose_ros.recordings.message_types import typestore
 from headpose_ros.tracking.angles import quaternion_of
 from headpose_ros.tracking.head import Head
 from headpose_ros.tracking.shape.head_model import HALF_SIZE_M, centre_of
 
 HEAD_CLASS = "head"
+HEADS_TYPE = "vision_msgs/msg/Detection3DArray"
 MOST_DETECTIONS = 256
+_DEFINITIONS = {
+    "Detection3DArray": "std_msgs/Header header; Detection3D[] detections",
+    "Detection3D": "std_msgs/Header header; ObjectHypothesisWithPose[] results; "
+    "BoundingBox3D bbox; string id",
+    "ObjectHypothesisWithPose": "ObjectHypothesis hypothesis; "
+    "geometry_msgs/PoseWithCovariance pose",
+    "ObjectHypothesis": "string class_id; float64 score",
+    "BoundingBox3D": "geometry_msgs/Pose center; geometry_msgs/Vector3 size",
+}
 _SIZE = Vector3(**dict(zip("xyz", (2 * HALF_SIZE_M).tolist(), strict=True)))
 
 
@@ -47,11 +62,27 @@ class DetectionWriter:
         return self._array
 
 
+def parsed(serialised: bytes) -> Detection3DArray:
+    """With the same fields, but by the rosbags library, since rclpy takes 2.5 times as long."""
+    try:
+        return _typestore().deserialize_cdr(serialised, HEADS_TYPE)
+    except SerdeError as error:
+        raise ValueError(f"it is malformed: {error}") from None
+
+
 def heads_in(message: Detection3DArray) -> list[Head]:
     """Or a ValueError, if these are not the heads of a tracker."""
     if len(message.detections) > MOST_DETECTIONS:
         raise ValueError(f"it has over {MOST_DETECTIONS} detections")
     return list(map(_head, message.detections))
+
+
+@cache
+def _typestore() -> Typestore:
+    for name, fields in _DEFINITIONS.items():
+        text = fields.replace("; ", "\n")
+        typestore().register(get_types_from_msg(text, f"vision_msgs/msg/{name}"))
+    return typestore()
 
 
 def _blank() -> Detection3D:

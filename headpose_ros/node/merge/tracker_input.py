@@ -14,7 +14,7 @@ from headpose_ros.formats.parameters import MERGE_NODE_NAME
 from headpose_ros.formats.stamps import stamp_ns
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.pose import Pose
-from headpose_ros.node.detections import heads_in
+from headpose_ros.node.detections import HEADS_TYPE, heads_in, parsed
 from headpose_ros.node.inputs.subscription import OnlyWhile, subscribe, take
 from headpose_ros.node.messages import pose_from_message
 from headpose_ros.node.outputs.group import SILENT_AFTER_S
@@ -32,7 +32,7 @@ def trackers_topics(node: Node) -> list[str]:
     return [
         name
         for name, types in node.get_topic_names_and_types()
-        if "vision_msgs/msg/Detection3DArray" in types
+        if HEADS_TYPE in types
         and name.startswith(folder)
         and name.endswith("/heads")
         and not (name == own or name.endswith(f"/{MERGE_NODE_NAME}/heads"))
@@ -64,7 +64,7 @@ class TrackerInput:
                 (CameraInfo, "camera_info", self._on_info),
             )
         ]
-        self._heads = subscribe(node, Detection3DArray, topic, self._on_heads, _HEADS_QOS)
+        self._heads = subscribe(node, Detection3DArray, topic, self._on_heads, _HEADS_QOS, raw=True)
 
     @property
     def silence(self) -> str:
@@ -83,9 +83,11 @@ class TrackerInput:
         for subscription in (*self._beside, self._heads):
             self._node.destroy_subscription(subscription)
 
-    def _on_heads(self, message: Detection3DArray) -> None:
-        self._heard_at, frame_id = monotonic(), message.header.frame_id.lstrip("/")
+    def _on_heads(self, serialised: bytes) -> None:
+        self._heard_at = monotonic()
         try:
+            message = parsed(serialised)
+            frame_id = message.header.frame_id.lstrip("/")
             if frame_id != self._fixed_frame:
                 raise ValueError(
                     f"its heads are in the frame {frame_id!r:.100}: "

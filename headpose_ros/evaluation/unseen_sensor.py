@@ -3,7 +3,7 @@
 Run as `python -m headpose_ros.evaluation.unseen_sensor FOLDER`.
 """
 
-import sys
+from argparse import ArgumentParser
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,4 +49,9 @@ def record_people(folder: Path, people: int = 16, seconds: float = 5.0) -> None:
 
 
 if __name__ == "__main__":
-    record_people(Path(sys.argv[1]))
+    parser = ArgumentParser("python -m headpose_ros.evaluation.unseen_sensor")
+    parser.add_argument("folder", type=Path, help="a new folder for the recordings")
+    try:
+        record_people(parser.parse_args().folder)
+    except OSError as error:
+        parser.exit(2, f"{parser.prog}: {error}\n")

@@ -17,6 +17,12 @@ _FORMS = (
 )
 
 
+class NoSuchRecording(ValueError):
+    def __init__(self, filename: Path) -> None:
+        super().__init__(f"{filename} does not exist; a recording is {_FORMS}")
+        self.filename = filename
+
+
 def read_recording(path: str | Path, **how: Any) -> Recording:
     """The frames of a bag or of a folder of images. The keywords are the fields of `Reading`."""
     path, reading = _existing(Path(path)), Reading(**how)
@@ -49,5 +55,5 @@ def find_recordings(path: Path) -> list[Path]:
 def _existing(path: Path) -> Path:
     """A bag's metadata.yaml stands for its folder."""
     if not (path.exists() or holds_images(path)):  # a glob holds images
-        raise ValueError(f"{path} does not exist; a recording is {_FORMS}")
+        raise NoSuchRecording(path)
     return path.parent if path.name == "metadata.yaml" else path

@@ -1,11 +1,15 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
+from depth_encoders import biwi_runs
 
 from headpose_ros.formats.pose_table import read_poses
+from headpose_ros.tracking.angles import FACING
 
 
 def overall(result):
@@ -76,6 +80,31 @@ def test_the_report_stands_alone_and_names_stay_text(headpose, bag, tmp_path):
 def test_a_recording_without_truth_asks_for_it(headpose, bag):
     result = headpose("eval", next(bag.glob("*.mcap")))
     assert (result.status, "--truth" in result.err) == (2, True)
+
+
+def test_a_biwi_download_gives_a_row_a_sequence(headpose, scene, tmp_path):
+    def text(*arrays):
+        return "\n".join(" ".join(map(str, np.ravel(array))) for array in arrays)
+
+    (truth,), lens = scene.truth, text(scene.camera.matrix, [0] * 4, np.eye(3), [0] * 3, [640, 480])
+    (tmp_path / "readme.txt").write_text("24 sequences")
+    for name in ("01", "02", "10"):
+        (tmp_path / f"{name}.obj").write_text("v 0 0 0")
+        (folder := tmp_path / name).mkdir()
+        for camera in ("depth", "rgb"):
+            (folder / f"{camera}.cal").write_text(lens)
+        for frame in (f"{folder}/frame_{number:05}" for number in (3, 4, 9)):
+            Path(f"{frame}_depth.bin").write_bytes(biwi_runs(scene.depth))
+            pose = text(truth.rotation @ FACING.T, 1000 * truth.position)
+            Path(f"{frame}_pose.txt").write_text(pose)
+            cv2.imwrite(f"{frame}_rgb.png", np.zeros((480, 640, 3), np.uint8))
+    result = headpose("eval", tmp_path)
+    rows = [line.split() for line in result.out.splitlines()[1::2]]
+    assert [row[:3] for row in rows] == [
+        *([name, "3", "0"] for name in ("01", "02", "10")),
+        ["overall", "9", "0"],
+    ]
+    assert 0 < float(rows[-1][7]) < 4  # the raw MAE
 
 
 def test_the_original_biwi_frames_each_alone(headpose, data):

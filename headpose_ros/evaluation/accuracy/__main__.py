@@ -1,6 +1,6 @@
 """Measures every figure in docs/accuracy.md."""
 
-from argparse import ArgumentParser
+from argparse import Namespace
 from pathlib import Path
 
 from tqdm import tqdm
@@ -8,8 +8,15 @@ from tqdm import tqdm
 from headpose_ros.evaluation.accuracy import scenes
 from headpose_ros.evaluation.accuracy.real import RECORDINGS
 from headpose_ros.evaluation.accuracy.runs import Run, film, track, with_median
-from headpose_ros.evaluation.accuracy.scores import Figures, score
+from headpose_ros.evaluation.accuracy.scores import score
 from headpose_ros.evaluation.accuracy.stages import StageScores, false_heads
+from headpose_ros.evaluation.suite import (
+    require_colour_models,
+    run_suite,
+    show,
+    skipped_if_missing,
+    suite_parser,
+)
 from headpose_ros.settings import DECLARATIONS, Settings
 from headpose_ros.simulation.filming import COLOUR_CAMERA
 from headpose_ros.tracking.tracker import HeadTracker
@@ -18,20 +25,7 @@ SETS = [*RECORDINGS, *scenes.SCENES, "empty"]
 STAGE_SCENES = ("0.6 m", "1.0 m", "1.5 m", "far")
 
 
-def main() -> None:
-    parser = ArgumentParser("python -m headpose_ros.evaluation.accuracy", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of evaluation data")
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
-    parser.add_argument(
-        "--methods", nargs="+", choices=DECLARATIONS["method"].choices, default=["fusion"]
-    )
-    parser.add_argument("--model", default="", help="a model folder, in place of the shipped one")
-    parser.add_argument("--cache", type=Path, help="keep the rendered clips in this folder")
-    parser.add_argument("--identities", type=int, default=scenes.IDENTITIES)
-    parser.add_argument("--first", type=int, default=0, help="to tune, take identities from 100 on")
-    parser.add_argument("--median", type=int, default=1, help="of so many frames of each clip")
-    arguments = parser.parse_args()
-
+def measure(arguments: Namespace) -> None:
     trackers = {
         method: HeadTracker(COLOUR_CAMERA, Settings(method=method, model_folder=arguments.model))
         for method in arguments.methods
@@ -39,12 +33,15 @@ def main() -> None:
     stages = StageScores(arguments.model)
     for name in arguments.sets:
         if name in RECORDINGS:
-            for method, tracker in trackers.items():
-                _show(f"{name}, {method}", RECORDINGS[name](tracker, arguments.data))
+            with skipped_if_missing(name):
+                for method, tracker in trackers.items():
+                    figures = RECORDINGS[name](tracker, arguments.data)
+                    require_colour_models()
+                    show(f"{name}, {method}", figures)
         elif name == "empty":
             frames = scenes.empty_scenes(scenes.EMPTY_SCENES)
             progress = tqdm(frames, name, scenes.EMPTY_SCENES, leave=False, disable=None)
-            _show(name, false_heads(trackers[arguments.methods[0]], progress))
+            show(name, false_heads(trackers[arguments.methods[0]], progress))
         else:
             runs: dict[str, list[Run]] = {method: [] for method in trackers}
             identities = scenes.identities_of(name, arguments.first, arguments.identities)
@@ -57,14 +54,17 @@ def main() -> None:
                 for frame in clip[::5] if name in STAGE_SCENES else []:
                     stages.add(frame)
             for method in trackers:
-                _show(f"{name}, {method}", score(name, runs[method]))
+                show(f"{name}, {method}", score(name, runs[method]))
     for name, figures in stages.by_distance().items():
-        _show(name, figures)
-
-
-def _show(name: str, figures: Figures) -> None:
-    print(f"{name}:", "; ".join(f"{key} {value:.4g}" for key, value in figures.items()), flush=True)
+        show(name, figures)
 
 
 if __name__ == "__main__":
-    main()
+    parser = suite_parser("accuracy", __doc__)
+    add = parser.add_argument
+    add("--sets", nargs="+", choices=SETS, default=SETS)
+    add("--methods", nargs="+", choices=DECLARATIONS["method"].choices, default=["fusion"])
+    add("--model", default="", help="a model folder, in place of the shipped one")
+    add("--cache", type=Path, help="keep the rendered clips in this folder")
+    add("--median", type=int, default=1, help="of so many frames of each clip")
+    run_suite(parser, measure)

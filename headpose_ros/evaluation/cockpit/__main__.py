@@ -1,51 +1,59 @@
 """Measures every figure in docs/cockpit.md."""
 
-from argparse import ArgumentParser
-from collections.abc import Iterator
+from argparse import Namespace
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from headpose_ros.evaluation.accuracy.scenes import IDENTITIES, Take
-from headpose_ros.evaluation.accuracy.scores import Figures
+from headpose_ros.evaluation.accuracy.scenes import Take
 from headpose_ros.evaluation.cockpit import centring, fallback, landmarks, torso
+from headpose_ros.evaluation.suite import (
+    require_colour_models,
+    run_suite,
+    show,
+    skipped_if_missing,
+    suite_parser,
+)
+from headpose_ros.settings import Settings
 
-PARTS = ("centring", "torso", "fallback")
+
+def measure_centring(data: Path, takes: list[Take]) -> None:
+    for name, figures in centring.centring(takes):
+        show(f"centring, {name}", figures)
 
 
-def measure(part: str, data: Path, takes: list[Take]) -> Iterator[tuple[str, Figures]]:
-    if part == "centring":
-        yield from centring.centring(takes)
-    elif part == "torso":
-        yield "turning-round", torso.turning_round(data)
-        yield from torso.headings(takes)
-    else:
+def measure_torso(data: Path, takes: list[Take]) -> None:
+    with skipped_if_missing("torso, turning-round"):
+        show("torso, turning-round", torso.turning_round(data))
+    for name, figures in torso.headings(takes):
+        show(f"torso, {name}", figures)
+
+
+def measure_fallback(data: Path, takes: list[Take]) -> None:
+    with skipped_if_missing("fallback"):
+        require_colour_models()
         clips = [list(fallback.rendered_turn(take)) for take in takes]
-        for name, color in (("the mesh", True), ("five landmarks", False)):
-            settings = fallback.fallback_settings(data).changed({"color": color})
-            yield f"{name}, hand-over", fallback.hand_over(data, settings)
-            yield f"{name}, no depth", fallback.without_depth(data, settings)
-            yield f"{name}, rendered", fallback.rendered(clips, settings)
-        errors = np.array([landmarks.turning_errors_deg(take.identity) for take in takes])
-        shares = {"mean °": errors.mean(), "within 5° %": 100 * (errors < 5).mean()}
-        yield "landmarks", shares | {"worst °": errors.max()}
+        for kind, color in (("the mesh", True), ("five landmarks", False)):
+            name, settings = f"fallback, {kind}", Settings(fallback=True, color=color)
+            with skipped_if_missing(f"{name}, standing-still"):
+                show(f"{name}, hand-over", fallback.hand_over(data, settings))
+                show(f"{name}, no depth", fallback.without_depth(data, settings))
+            show(f"{name}, rendered", fallback.rendered(clips, settings))
+    errors = np.array([landmarks.turning_errors_deg(take.identity) for take in takes])
+    shares = {"mean °": errors.mean(), "within 5° %": 100 * (errors < 5).mean()}
+    show("fallback, landmarks", shares | {"worst °": errors.max()})
 
 
-def main() -> None:
-    parser = ArgumentParser("python -m headpose_ros.evaluation.cockpit", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of evaluation data")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--identities", type=int, default=IDENTITIES)
-    parser.add_argument("--first", type=int, default=0, help="to tune, take identities from 100 on")
-    arguments = parser.parse_args()
-    cv2.setNumThreads(1)
+PARTS = {"centring": measure_centring, "torso": measure_torso, "fallback": measure_fallback}
+
+
+def measure(arguments: Namespace) -> None:
     for part in arguments.parts:
         takes = [Take(arguments.data, arguments.first + n) for n in range(arguments.identities)]
-        for name, figures in measure(part, arguments.data, takes):
-            listed = "; ".join(f"{key} {value:.4g}" for key, value in figures.items())
-            print(f"{part}, {name}: {listed}", flush=True)
+        PARTS[part](arguments.data, takes)
 
 
 if __name__ == "__main__":
-    main()
+    parser = suite_parser("cockpit", __doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    run_suite(parser, measure)

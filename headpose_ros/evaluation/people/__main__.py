@@ -1,18 +1,24 @@
 """Measures the accuracy of facing, events and merging."""
 
-from argparse import ArgumentParser
+from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from headpose_ros.evaluation.accuracy.referenced import RECORDINGS, read_reference
 from headpose_ros.evaluation.accuracy.runs import Run
-from headpose_ros.evaluation.accuracy.scenes import IDENTITIES, Take
+from headpose_ros.evaluation.accuracy.scenes import Take
 from headpose_ros.evaluation.accuracy.scores import Figures
 from headpose_ros.evaluation.people import events, facing, merging, scenes
+from headpose_ros.evaluation.suite import (
+    require_colour_models,
+    run_suite,
+    show,
+    skipped_if_missing,
+    suite_parser,
+)
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.reader import read_recording
 from headpose_ros.recordings.replay import track_frames
@@ -36,7 +42,7 @@ def with_reference(data: Path) -> Iterator[Run]:
         yield from (tracked(frames[start : start + take]) for start in range(0, len(frames), take))
 
 
-def measure(
+def figures_of(
     part: str, data: Path, identities: range, cache: Path | None
 ) -> Iterator[tuple[str, Figures]]:
     def runs_of(scene: str) -> list[Run]:
@@ -55,6 +61,7 @@ def measure(
         yield "faces the camera", facing.faces_the_camera(runs)
         yield "no gesture made", events.false_gestures(runs)
     elif part == "real":
+        require_colour_models()
         yield "faces the camera", facing.faces_the_camera(with_reference(data), facing.BORDER_RAD)
         for name in ("biwi-restored/11", "people/turning-round"):
             yield name, events.false_gestures([tracked(read_recording(data / name))])
@@ -63,21 +70,16 @@ def measure(
             yield f"person {folder.name}", merging.eight_views(folder)
 
 
-def main() -> None:
-    parser = ArgumentParser("python -m headpose_ros.evaluation.people", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of evaluation data")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--identities", type=int, default=IDENTITIES)
-    parser.add_argument("--first", type=int, default=0, help="to tune, take identities from 100 on")
-    parser.add_argument("--cache", type=Path, help="a folder to keep the rendered clips in")
-    arguments = parser.parse_args()
-    cv2.setNumThreads(1)
+def measure(arguments: Namespace) -> None:
     identities = range(arguments.first, arguments.first + arguments.identities)
     for part in arguments.parts:
-        for name, figures in measure(part, arguments.data, identities, arguments.cache):
-            listed = "; ".join(f"{key} {value:.4g}" for key, value in figures.items())
-            print(f"{part}, {name}: {listed}", flush=True)
+        with skipped_if_missing(part):
+            for name, figures in figures_of(part, arguments.data, identities, arguments.cache):
+                show(f"{part}, {name}", figures)
 
 
 if __name__ == "__main__":
-    main()
+    parser = suite_parser("people", __doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--cache", type=Path, help="a folder to keep the rendered clips in")
+    run_suite(parser, measure)

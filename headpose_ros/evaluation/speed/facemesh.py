@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -13,13 +12,14 @@ from typing import IO, Any
 
 import numpy as np
 
+from headpose_ros.evaluation.user_cache import user_cache
+
 VERSION = "0.10.21"  # the last with bundled weights
 
 
 def facemesh_python() -> Path:
     """The Python of a venv in the user's cache, which the first call makes."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    venv = cache / "headpose" / f"facemesh-{VERSION}"
+    venv = user_cache() / f"facemesh-{VERSION}"
     python, done = venv / "bin" / "python", venv / "installed"
     if not done.exists():
         logging.warning("installing mediapipe %s into %s", VERSION, venv)

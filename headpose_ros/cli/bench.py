@@ -1,6 +1,6 @@
 """Time the tracker on one pinned core, interleaved with MediaPipe FaceMesh on the same face.
 
-Without a recording the face is simulated, and there is no FaceMesh, which needs colour.
+Without a recording the face is simulated, and FaceMesh is timed only if it is asked for.
 """
 
 import json
@@ -32,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar=("LEFT", "TOP", "RIGHT", "BOTTOM"),
         help="the part of the colour image that FaceMesh gets, enlarged to 640x480",
     )
+    add("--facemesh", action="store_true", help="also time FaceMesh on the simulated face")
     add("--peer-python", type=Path, metavar="PYTHON", help="one that has mediapipe 0.10.21")
     add("--rounds", type=positive, default=20, help="of 30 frames a workload (default: 20)")
     add("--core", type=int, help="to pin to (default: the last)")
@@ -75,10 +76,11 @@ def _measure(arguments: Namespace) -> "list[Row]":
     if path := arguments.recording:
         face = list(islice(read_recording(path), _MAX_FRAMES))
         pictures = _colour_pictures(path / "color", *arguments.window)
-        python = arguments.peer_python or facemesh_python()
     else:
-        face = simulated()
-    with start_facemesh(python, pictures) if path else nullcontext() as peer:
+        face = simulated(color=True)
+        pictures = [frame.image.pixels[..., ::-1] for frame in face if frame.image]
+    python = arguments.peer_python or (facemesh_python() if path or arguments.facemesh else None)
+    with start_facemesh(python, pictures) if python else nullcontext() as peer:
         rounds = trange(ceil(arguments.rounds), desc="timing", leave=False, disable=None)
         rows = time_tracker(face, peer, rounds, settings)
     return rows + (time_commands(face) if arguments.commands else [])
@@ -100,7 +102,7 @@ def _colour_pictures(
 
 def _cells(row: "Row") -> list[str]:
     ratio = f"{row.judged:.2f} of {row.baseline.work}" if row.baseline else ""
-    target = f"≤ {row.at_most:.2f}" if row.at_most else f"≥ {row.at_least}" if row.at_least else ""
+    target = f"≤ {row.at_most:.2f}" if row.at_most else ""
     verdict = {True: "met", False: "MISSED", None: ""}[row.is_met]
     return [row.work, f"{row.value:.2f} {row.unit}", ratio, target, verdict]
 

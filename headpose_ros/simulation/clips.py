@@ -31,6 +31,7 @@ def demo_clip(
     people: int = 1,
     camera: Camera = COLOUR_CAMERA,
     pan_rad_s: float = 0.0,
+    color: bool = False,
 ) -> Iterator[Frame]:
     """Seated people who are "turning" their heads or are "still", at 30 Hz, the nearest first.
 
@@ -58,5 +59,6 @@ def demo_clip(
         return staged(actors, furniture, viewpoint, time_s)
 
     model = SENSORS[sensor] if isinstance(sensor, str) else sensor
-    clip = Clip(scene_at, seconds, model, camera, seed)
+    faces = [actor.person.face for actor in actors if color]
+    clip = Clip(scene_at, seconds, model, camera, seed, faces)
     return (frame if pan_rad_s else replace(frame, camera_pose=None) for frame in clip)

@@ -1,13 +1,16 @@
 """Turns a scene that changes with time into a stream of frames."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.color_image import ColorImage
 from headpose_ros.recordings.frame import Frame
+from headpose_ros.simulation.anatomy import Face
+from headpose_ros.simulation.portrait import portrait
 from headpose_ros.simulation.renderer import render
 from headpose_ros.simulation.scenes import Scene
 from headpose_ros.simulation.sensors import Sensor, to_millimetres
@@ -26,6 +29,7 @@ class Clip:
     sensor: Sensor
     camera: Camera = COLOUR_CAMERA
     seed: int = 0
+    faces: Sequence[Face] = ()  # one for each head; with them, the frames have aligned colour
 
     def __len__(self) -> int:
         return max(round(self.seconds * RATE_HZ), 1)
@@ -45,7 +49,18 @@ class Clip:
                 captured = self.sensor.capture(scene.mesh, window, rng)
                 depth[top : top + height, left : left + width] = to_millimetres(captured)
             stamp_ns = FIRST_STAMP_NS + index * 10**9 // RATE_HZ
-            yield Frame(depth, stamp_ns, self.camera, camera_pose=scene.camera, truth=scene.heads)
+            yield Frame(
+                depth,
+                stamp_ns,
+                self.camera,
+                camera_pose=scene.camera,
+                truth=scene.heads,
+                image=self._image(scene),
+            )
+
+    def _image(self, scene: Scene) -> ColorImage | None:
+        faces = list(zip(self.faces, scene.heads, strict=False))
+        return ColorImage(portrait(scene.mesh, faces, self.camera), self.camera) if faces else None
 
     def _changed(self, scene: Scene, moved: np.ndarray) -> tuple[int, ...]:
         mask = moved.astype(np.uint8)

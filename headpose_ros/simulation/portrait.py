@@ -1,5 +1,7 @@
 """Colour pictures of simulated people, with eyes, brows and lips painted on."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -15,18 +17,19 @@ EYE_WHITE, IRIS, BROW = (0.75, 0.78, 0.8), (0.06, 0.08, 0.12), (0.14, 0.18, 0.25
 LIPS, MOUTH = (0.38, 0.4, 0.72), (0.15, 0.15, 0.35)
 
 
-def portrait(mesh: Mesh, face: Face, head: Pose, camera: Camera) -> np.ndarray:
-    """A BGR image of the mesh, lit from the camera, in which `face` has the pose `head`."""
+def portrait(mesh: Mesh, faces: Sequence[tuple[Face, Pose]], camera: Camera) -> np.ndarray:
+    """A BGR image of the mesh, lit from the camera, in which each face has its pose."""
     depth, brightness = render(mesh, camera)
     rows, columns = np.nonzero(depth)
     rays = np.column_stack([(columns - camera.cx) / camera.fx, (rows - camera.cy) / camera.fy])
     points = np.column_stack([rays, np.ones(len(rays))]) * depth[rows, columns, None]
-    points = (points - head.position) @ head.rotation
     colours = np.tile(SKIN, (len(points), 1))
-    on_face = np.linalg.norm(points - (0, 0, -0.03), axis=1) < 0.09
-    colours[on_face] = _painted(points[on_face], face.vertices[face.landmarks])
+    for face, head in faces:
+        in_head = (points - head.position) @ head.rotation
+        on_face = np.linalg.norm(in_head - (0, 0, -0.03), axis=1) < 0.09
+        colours[on_face] = _painted(in_head[on_face], face.vertices[face.landmarks])
 
-    facet_px = 0.0015 * camera.fx / head.position[2]
+    facet_px = 0.0015 * camera.fx / faces[0][1].position[2]
     light = cv2.GaussianBlur(brightness, (0, 0), max(facet_px, 0.3))[rows, columns]
     picture = np.full((*depth.shape, 3), BACKGROUND, np.float32)
     picture[rows, columns] = colours * (0.35 + 0.65 * light / light.max(initial=1e-6))[:, None]

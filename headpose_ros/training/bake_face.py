@@ -28,7 +28,7 @@ def generic_face(anatomy: Anatomy, mesh: FaceMesh, seed: int = 0, count: int = 3
         face, angles = anatomy.random_face(rng), rng.uniform(-1, 1, 3) * MOST_TURN_RAD
         head = Pose(np.array([0, -0.03, 1.2]), head_rotation(*angles))
         shown = Mesh.plain(face.vertices, face.triangles, 1.0).placed(*head)
-        image = np.broadcast_to(portrait(shown, face, head, CAMERA), (320, 320, 3))
+        image = np.broadcast_to(portrait(shown, [(face, head)], CAMERA), (320, 320, 3))
         points = shown.vertices[anatomy.face_weights > 0]
         for _ in range(3):
             window = window_round(points, head.rotation[:, 2].copy())

@@ -6,6 +6,7 @@ import pytest
 from headpose_ros.evaluation.speed.benchmark import Row
 from headpose_ros.evaluation.speed.facemesh import start_facemesh
 from headpose_ros.evaluation.speed.workloads import Workload, in_metres, newcomer_delay_s
+from headpose_ros.settings import Settings
 from headpose_ros.simulation.clips import demo_clip
 
 
@@ -22,6 +23,13 @@ def test_a_workload_plays_on_past_its_clip(face):
 def test_a_workload_refuses_to_time_a_wrong_answer(face, heads):
     with pytest.raises(ValueError, match=f"reports 1 heads and not {heads}"):
         Workload("face", face, heads, restart_every=100).time_frames(20)
+
+
+def test_a_workload_with_colour_refuses_to_time_depth_alone(data):
+    frames = list(demo_clip(distance_m=2.0, seconds=0.1, color=True))
+    assert len(Workload("far", frames, 1, restart_every=100).time_frames(10)) == 10
+    with pytest.raises(ValueError, match="colour changes nothing"):
+        Workload("far", frames, 1, 100, Settings(color=False))
 
 
 def test_a_newcomer_who_never_comes_is_never_found(face):

@@ -40,7 +40,7 @@ def far_scene():
 def picture(camera=CAMERA, pose=STILL_CAMERA):
     scene, _ = far_scene()
     head = scene.heads[0].placed_by(pose.inverse())
-    return portrait(scene.mesh.seen_from(pose), person().face, head, camera)
+    return portrait(scene.mesh.seen_from(pose), [(person().face, head)], camera)
 
 
 def test_colour_gives_a_distant_head_its_orientation_on_the_first_frame(tracker):

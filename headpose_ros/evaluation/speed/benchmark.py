@@ -1,5 +1,6 @@
 """Every workload in turn, in short rounds, so that a change in the machine's speed hits all."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from statistics import mean, median
@@ -9,17 +10,20 @@ from headpose_ros.evaluation.speed.facemesh import FaceMesh
 from headpose_ros.evaluation.speed.workloads import (
     Workload,
     at_720p,
+    depth_alone,
     in_metres,
     newcomer_delay_s,
 )
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.settings import Settings
 from headpose_ros.simulation.clips import demo_clip
-from headpose_ros.simulation.filming import RATE_HZ
+from headpose_ros.simulation.filming import COLOUR_CAMERA, RATE_HZ
+from headpose_ros.tracking.tracker import HeadTracker
 
 FRAMES_A_ROUND = 30
 _VISIT_FRAMES = 10 * RATE_HZ  # the mean pays for finding and learning a new person this often
 _CROWD_DISTANCE_M = 1.2
+_COLOUR_TARGETS = {0.7: 1 / 2, 2.0: 2 / 3}  # by the distance in metres, as shares of FaceMesh
 
 
 class Row(NamedTuple):
@@ -30,7 +34,6 @@ class Row(NamedTuple):
     unit: str
     baseline: "Row | None" = None  # with one, the target is for the ratio to it
     at_most: float | None = None
-    at_least: float | None = None
 
     @property
     def judged(self) -> float:
@@ -38,9 +41,7 @@ class Row(NamedTuple):
 
     @property
     def is_met(self) -> bool | None:
-        if self.at_most is not None:
-            return self.judged <= self.at_most
-        return None if self.at_least is None else self.judged >= self.at_least
+        return None if self.at_most is None else self.judged <= self.at_most
 
 
 def simulated(**scene: object) -> list[Frame]:
@@ -55,7 +56,7 @@ def time_tracker(
     settings: Settings | None = None,
 ) -> list[Row]:
     """`face` shows one head at 640x480: the one that `peer` sees in colour."""
-    small = simulated()
+    face, small = depth_alone(face), simulated()
     large = simulated(camera=at_720p(small[0].camera))
     empty = simulated(people=0)
     clips = {
@@ -66,7 +67,7 @@ def time_tracker(
         "nobody": (empty, 0),
         "one head": (simulated(distance_m=_CROWD_DISTANCE_M), 1),
         "four heads": (simulated(distance_m=_CROWD_DISTANCE_M, people=4), 4),
-    }
+    } | _colour_clips(settings or Settings())
     timers: dict[str, Callable[[int], list[float]]] = {
         name: Workload(name, *clip, _VISIT_FRAMES, settings).time_frames
         for name, clip in clips.items()
@@ -89,6 +90,21 @@ def time_tracker(
     ]
 
 
+def _colour_clips(settings: Settings) -> dict[str, tuple[list[Frame], int]]:
+    notice = HeadTracker(COLOUR_CAMERA, settings).color_notice
+    if notice or not settings.color:
+        logging.warning("%s", notice or "colour is not timed, since the setting color is off")
+        return {}
+    return {
+        f"{people} at {distance_m} m": (
+            simulated(distance_m=distance_m, people=people, color=True),
+            people,
+        )
+        for distance_m in _COLOUR_TARGETS
+        for people in (1, 4)
+    }
+
+
 def _rows(seconds: dict[str, list[float]]) -> list[Row]:
     def row(
         work: str,
@@ -103,13 +119,13 @@ def _rows(seconds: dict[str, list[float]]) -> list[Row]:
     if "tracking" in seconds:
         tracking = row("FaceMesh tracking", "tracking")
         detecting = row("FaceMesh with detection", "detecting")
-    tracked = row("Tracked frame", "tracked", tracking, 1 / 3)
+    tracked = row("Tracked frame", "tracked", tracking, 1 / 4)
     small, one = row("Simulated 640x480", "small"), row("One head", "one head")
     rows = [
         tracking,
         detecting,
         tracked,
-        row("Mean, with searching and learning", "tracked", tracking, 1 / 2, mean),
+        row("Mean, with searching and learning", "tracked", tracking, 1 / 3, mean),
         row("First frame", "first", detecting, 3 / 4),
         row("Nobody in view, mean", "nobody", tracked, 1, mean),
         small,
@@ -118,4 +134,17 @@ def _rows(seconds: dict[str, list[float]]) -> list[Row]:
         one,
         row("Four heads", "four heads", one, 3.5),
     ]
+    for distance_m, share in _COLOUR_TARGETS.items():
+        if f"1 at {distance_m} m" in seconds:
+            one = row(
+                f"Colour, a head at {distance_m} m, mean",
+                f"1 at {distance_m} m",
+                tracking,
+                share,
+                mean,
+            )
+            four = row(
+                f"Colour, four from {distance_m} m on, mean", f"4 at {distance_m} m", one, 3, mean
+            )
+            rows += [one, four]
     return list(filter(None, rows))

@@ -8,7 +8,9 @@ from itertools import count, cycle, islice
 import numpy as np
 
 from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.color_image import ColorImage
 from headpose_ros.recordings.frame import Frame
+from headpose_ros.recordings.replay import track_frames
 from headpose_ros.settings import Settings
 from headpose_ros.simulation.filming import RATE_HZ
 from headpose_ros.tracking.tracker import HeadTracker
@@ -17,7 +19,7 @@ _FRAMES_TO_FIND = 6  # a second, third and fourth head may wait for the next sea
 
 
 class Workload:
-    """A clip played to and fro for ever, to a tracker of its own."""
+    """A clip played to and fro for ever, to a tracker of its own. Its images go with it."""
 
     def __init__(
         self,
@@ -30,19 +32,22 @@ class Workload:
         """The tracker forgets everything every `restart_every` frames, to search and learn anew."""
         self._name, self._heads, self._restart_every = name, heads, restart_every
         self._tracker = HeadTracker(frames[0].camera, settings)
-        self._stream = zip(count(), _to_and_fro(frames))
+        self._stream = zip(count(), to_and_fro(frames))
+        if frames[0].image:
+            check_colour_counts(name, frames, settings)
 
     def time_frames(self, frame_count: int) -> list[float]:
         """CPU seconds for each of the next frames, which leaves out other programs' turns."""
         seconds = []
         for number, frame in islice(self._stream, frame_count):
-            age = number % self._restart_every
+            age, stamp = number % self._restart_every, number / RATE_HZ
             if age == 0:
                 self._tracker.reset()
-            # A camera's image has just been written, so it is in the processor's cache.
+            # A camera's images have just been written, so they are in the processor's cache.
+            image = frame.image and ColorImage(frame.image.pixels.copy(), stamp=stamp)
             depth = frame.depth.copy()
             start = time.process_time()
-            heads = self._tracker.update(depth, number / RATE_HZ)
+            heads = self._tracker.update(depth, stamp, image=image)
             seconds.append(time.process_time() - start)
             if len(heads) != self._heads and not (self._heads > 1 and age < _FRAMES_TO_FIND):
                 raise ValueError(
@@ -52,13 +57,30 @@ class Workload:
         return seconds
 
 
+def check_colour_counts(
+    name: str, frames: Sequence[Frame], settings: Settings | None = None
+) -> None:
+    """Each head must end with another pose than from depth alone. On good depth colour has so
+    small a share that `Head.source` does not tell."""
+    with_colour, without = (
+        [heads for _, heads in track_frames(clip, settings or Settings())][-1]
+        for clip in (frames, depth_alone(frames))
+    )
+    if any(np.array_equal(a.rotation, b.rotation) for a in with_colour for b in without):
+        raise ValueError(f"{name}: colour changes nothing for a head, so its time means nothing")
+
+
+def depth_alone(frames: Sequence[Frame]) -> list[Frame]:
+    return [replace(frame, image=None) for frame in frames]
+
+
 def played_on(frames: Sequence[Frame], length: int) -> Iterator[Frame]:
     """The clip as a recording of any length."""
-    for number, frame in enumerate(islice(_to_and_fro(frames), length)):
-        yield replace(frame, stamp_ns=number * 10**9 // RATE_HZ)
+    for number, frame in enumerate(islice(to_and_fro(frames), length)):
+        yield frame.restamped(number * 10**9 // RATE_HZ)
 
 
-def _to_and_fro(frames: Sequence[Frame]) -> Iterator[Frame]:
+def to_and_fro(frames: Sequence[Frame]) -> Iterator[Frame]:
     return cycle([*frames, *frames[-2:0:-1]])
 
 

@@ -5,15 +5,18 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from itertools import cycle
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
-from time import monotonic, sleep, thread_time, time_ns
+from time import monotonic, time_ns
+from typing import NamedTuple
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
+from headpose_ros.evaluation.speed.workloads import check_colour_counts, to_and_fro
 from headpose_ros.formats.stamps import stamp_ns
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.node.playback.client import (
@@ -26,23 +29,55 @@ from headpose_ros.node.playback.client import (
 from headpose_ros.node.playback.player import Player
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation.clips import demo_clip
-from headpose_ros.tracking.tracker import HeadTracker
 
+
+class Stream(NamedTuple):
+    camera: Camera
+    rate_hz: int
+    color: bool = False
+
+
+_VGA, _720P = Camera(615, 615, 319.5, 239.5, 640, 480), Camera(920, 920, 639.5, 359.5, 1280, 720)
 STREAMS = {
-    "640x480x30": (Camera(615, 615, 319.5, 239.5, 640, 480), 30),
-    "848x480x90": (Camera(425, 425, 423.5, 239.5, 848, 480), 90),
-    "1280x720x30": (Camera(920, 920, 639.5, 359.5, 1280, 720), 30),
+    "640x480x30": Stream(_VGA, 30),
+    "640x480x30+color": Stream(_VGA, 30, color=True),
+    "848x480x90": Stream(Camera(425, 425, 423.5, 239.5, 848, 480), 90),
+    "1280x720x30": Stream(_720P, 30),
+    "1280x720x30+color": Stream(_720P, 30, color=True),
 }
-_WARM_UP_S = 2.0
+_WARM_UP_S, _TURN_S = 2.0, 4.0
 _BARE_SUBSCRIBER = """
-import contextlib, rclpy, sensor_msgs.msg, headpose_ros.node.transport as transport
+import contextlib, rclpy, headpose_ros.node.transport as transport
+from sensor_msgs.msg import CameraInfo, Image
 transport.prepare_process()
 rclpy.init()
 node = rclpy.create_node("bare")
-node.create_subscription(sensor_msgs.msg.Image, "depth/image", lambda image: None, 1)
+for camera in ("depth", "color"):
+    node.create_subscription(Image, camera + "/image", lambda image: None, 1)
+    node.create_subscription(CameraInfo, camera + "/camera_info", lambda info: None, 1)
 with contextlib.suppress(BaseException):
     rclpy.spin(node)
 """
+_run_numbers = count()
+
+
+@dataclass
+class _Tally:
+    frames: int = 0
+    cpu_s: float = 0.0
+    latencies_ms: list[float] = field(default_factory=list)  # of the frames that were answered
+
+    @property
+    def cpu_ms(self) -> float:
+        """A frame."""
+        return 1000 * self.cpu_s / self.frames
+
+    def __str__(self) -> str:
+        median, worst = np.percentile(self.latencies_ms or [np.nan], [50, 99])
+        return (
+            f"answered {len(self.latencies_ms) / self.frames:.2%}; latency {median:.1f} ms, "
+            f"99th percentile {worst:.1f} ms; CPU a frame {self.cpu_ms:.2f} ms"
+        )
 
 
 class _Run:
@@ -50,29 +85,27 @@ class _Run:
 
     def __init__(self, node: Node, pid: int, clip: list[Frame], rate_hz: float) -> None:
         self._node, self._pid, self._rate_hz = node, pid, rate_hz
-        self._frames = cycle(clip + clip[-2:0:-1])
-        self._player = Player(node)
+        self._frames, self._player = to_and_fro(clip), Player(node)
         self._sent_at: dict[int, float] = {}
-        self._latencies_ms: list[float] = []
+        self._tally = _Tally()
+        self.color_state = ""  # as the node last reported it
         node.create_subscription(PoseStamped, "headpose/pose", self._on_pose, 100)
-        if not spin_until(node, lambda: node.count_subscribers("depth/image"), 180):
+        node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 10)
+        if not spin_until(node, self._player.is_heard, 180):
             raise TimeoutError("the node did not start")
 
-    def play(self, seconds: float) -> tuple[float, list[float], float]:
-        """The share of frames answered, their latencies, and the process's CPU ms a frame."""
-        self._sent_at, self._latencies_ms = {}, []
-        count, start, cpu_before_s = (
-            round(seconds * self._rate_hz),
-            monotonic(),
-            cpu_s_of(self._pid),
-        )
-        for index in range(count):
-            self._send(replace(next(self._frames), stamp_ns=time_ns()))
-            due = start + (index + 1) / self._rate_hz
-            spin_until(self._node, lambda: False, due - monotonic())
-        spin_until(self._node, lambda: len(self._latencies_ms) == count, 0.1)
-        cpu_ms = 1000 * (cpu_s_of(self._pid) - cpu_before_s) / count
-        return len(self._latencies_ms) / count, self._latencies_ms, cpu_ms
+    def play(self, seconds: float, tally: _Tally) -> _Tally:
+        """Adds to the tally."""
+        self._tally, frames = tally, round(seconds * self._rate_hz)
+        self._sent_at.clear()
+        start, cpu_before_s = monotonic(), cpu_s_of(self._pid)
+        for index in range(1, frames + 1):
+            self._send(next(self._frames).restamped(time_ns()))
+            spin_until(self._node, lambda: False, start + index / self._rate_hz - monotonic())
+        tally.frames += frames
+        tally.cpu_s += cpu_s_of(self._pid) - cpu_before_s
+        spin_until(self._node, lambda: not self._sent_at, 0.1)
+        return tally
 
     def memory_mb(self) -> float:
         pages = int(Path(f"/proc/{self._pid}/statm").read_text().split()[1])
@@ -80,77 +113,75 @@ class _Run:
 
     def _send(self, frame: Frame) -> None:
         for publisher, message in self._player.messages(frame):
-            self._sent_at[frame.stamp_ns] = monotonic()  # the image is last
+            self._sent_at[frame.stamp_ns] = monotonic()  # the depth is last
             publisher.publish(message)
 
     def _on_pose(self, pose: PoseStamped) -> None:
-        if stamp_ns(pose) in self._sent_at:
-            self._latencies_ms.append(1000 * (monotonic() - self._sent_at[stamp_ns(pose)]))
+        if sent_at := self._sent_at.pop(stamp_ns(pose), None):
+            self._tally.latencies_ms.append(1000 * (monotonic() - sent_at))
+
+    def _on_diagnostics(self, report: DiagnosticArray) -> None:
+        for status in report.status:
+            if f"/{status.name}".startswith(f"{self._node.get_namespace()}/"):
+                self.color_state = {each.key: each.value for each in status.values}["color"]
 
 
 @contextmanager
 def _started(command: Sequence[str], clip: list[Frame], rate_hz: float) -> Iterator[_Run]:
-    namespace = f"/bench_{os.getpid()}"
+    namespace = f"/bench_{os.getpid()}_{next(_run_numbers)}"
     with (
         running(*command, "--ros-args", "-r", f"__ns:={namespace}") as process,
         client_node("camera", namespace) as node,
     ):
         run = _Run(node, process.pid, clip, rate_hz)
-        run.play(_WARM_UP_S)
+        run.play(_WARM_UP_S, _Tally())
         yield run
 
 
-def _tracker_cpu_ms(clip: list[Frame], rate_hz: float, seconds: float) -> float:
-    """At the camera's pace, since a tracker that has slept finds the processor's caches cold."""
-    tracker, frames = HeadTracker(clip[0].camera), cycle(clip + clip[-2:0:-1])
-    costs_s = []
-    for index in range(round((_WARM_UP_S + seconds) * rate_hz)):
-        sleep(1 / rate_hz)
-        start = thread_time()
-        tracker.update(next(frames).depth, index / rate_hz)
-        costs_s.append(thread_time() - start)
-    return 1000 * float(np.mean(costs_s[round(_WARM_UP_S * rate_hz) :]))
+def _beside_a_bare_subscriber(run: _Run, clip: list[Frame], rate_hz: float, seconds: int) -> None:
+    """They take turns, so that a change in the machine's speed hits both."""
+    ours, theirs = _Tally(), _Tally()
+    with _started((sys.executable, "-c", _BARE_SUBSCRIBER), clip, rate_hz) as bare:
+        for _ in np.arange(0, seconds, _TURN_S):
+            run.play(_TURN_S, ours)
+            bare.play(_TURN_S, theirs)
+    print(f"  {ours}")
+    print(f"  {ours.cpu_ms / theirs.cpu_ms:.2f} times a bare subscriber's {theirs.cpu_ms:.2f} ms")
 
 
-def _latency(clip: list[Frame], rate_hz: float, seconds: float, with_cpu: bool) -> None:
-    with _started(NODE_COMMAND, clip, rate_hz) as run:
-        answered, latencies_ms, cpu_ms = run.play(seconds)
-        median, worst = np.percentile(latencies_ms or [np.nan], [50, 99])
-        print(f"  answered {answered:.2%}; latency {median:.1f} ms, 99th percentile {worst:.1f} ms")
-        print(f"  memory {run.memory_mb():.0f} MB; CPU a frame {cpu_ms:.2f} ms", flush=True)
-    if with_cpu:
-        with _started((sys.executable, "-c", _BARE_SUBSCRIBER), clip, rate_hz) as run:
-            bare_ms = run.play(seconds)[2]
-        tracker_ms = _tracker_cpu_ms(clip, rate_hz, seconds)
-        print(f"  CPU of a bare subscriber {bare_ms:.2f} ms, of the tracker {tracker_ms:.2f} ms")
-
-
-def _soak(clip: list[Frame], rate_hz: float, minutes: int) -> None:
-    with _started(NODE_COMMAND, clip, rate_hz) as run:
-        print(f"  after warming up: {run.memory_mb():.1f} MB", flush=True)
-        for minute in range(1, minutes + 1):
-            answered = run.play(60)[0]
-            print(
-                f"  minute {minute}: {run.memory_mb():.1f} MB, answered {answered:.1%}", flush=True
-            )
+def _soak(run: _Run, minutes: int) -> None:
+    tally = _Tally()
+    print(f"  after warming up: {run.memory_mb():.1f} MB", flush=True)
+    for minute in range(1, minutes + 1):
+        run.play(60, tally)
+        print(f"  to minute {minute}: {run.memory_mb():.1f} MB; {tally}", flush=True)
 
 
 def main() -> None:
     parser = ArgumentParser("scripts/bench-node", description=__doc__)
     add = parser.add_argument
     add("--stream", choices=STREAMS, action="append", help="default: each")
+    add("--distance", type=float, default=0.8, help="of the head, in metres (default: 0.8)")
     add("--seconds", type=int, default=20, help="to time each stream for (default: 20)")
-    add("--cpu", action="store_true", help="also time a bare subscriber, and the tracker alone")
+    add("--cpu", action="store_true", help="also time a bare subscriber to the same topics")
     add("--soak", type=int, metavar="MINUTES", help="watch the memory instead")
     arguments = parser.parse_args()
     for name in arguments.stream or STREAMS:
         print(name, flush=True)
-        camera, rate_hz = STREAMS[name]
-        clip = list(demo_clip(seconds=2, camera=camera))
-        if arguments.soak:
-            _soak(clip, rate_hz, arguments.soak)
-        else:
-            _latency(clip, rate_hz, arguments.seconds, arguments.cpu)
+        camera, rate_hz, color = STREAMS[name]
+        clip = list(demo_clip(distance_m=arguments.distance, seconds=2, camera=camera, color=color))
+        with _started(NODE_COMMAND, clip, rate_hz) as run:
+            if arguments.soak:
+                _soak(run, arguments.soak)
+            elif arguments.cpu:
+                _beside_a_bare_subscriber(run, clip, rate_hz, arguments.seconds)
+            else:
+                print(f"  {run.play(arguments.seconds, _Tally())}")
+            print(f"  memory {run.memory_mb():.0f} MB", flush=True)
+            if color and run.color_state != "ready":
+                sys.exit(f"that time means nothing: {run.color_state}")
+        if color:
+            check_colour_counts(name, clip)
 
 
 if __name__ == "__main__":

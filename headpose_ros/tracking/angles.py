@@ -34,6 +34,12 @@ def head_rotation(yaw: float, pitch: float, roll: float, ahead: np.ndarray = FAC
     return ahead @ Rotation.from_euler("xyz", [roll, pitch, yaw]).as_matrix()
 
 
+def aside_rad(position: np.ndarray, rotation: np.ndarray) -> float:
+    """How far a head at this place in an optical frame is turned from facing that camera."""
+    cosine = -float(position @ rotation[:, 0]) / math.hypot(*position.tolist())
+    return math.acos(max(min(cosine, 1.0), -1.0))
+
+
 def quaternion_of(rotation: np.ndarray) -> list[float]:
     """x, y, z, w with w ≥ 0. By OpenCV, since SciPy would take a fifth as long as tracking."""
     turn = cv2.Rodrigues(np.asarray(rotation, float))[0].ravel().tolist()

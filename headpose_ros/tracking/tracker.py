@@ -1,7 +1,5 @@
 """The whole algorithm: follow the heads that are known, and look for more."""
 
-import math
-from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
@@ -20,21 +18,16 @@ from headpose_ros.tracking.arguments import (
 )
 from headpose_ros.tracking.clock import Clock, Step
 from headpose_ros.tracking.colour.placed_image import FreezeWatch, PlacedImage
-from headpose_ros.tracking.filtering.estimate import Estimate
 from headpose_ros.tracking.filtering.gating import gate
 from headpose_ros.tracking.head import Head
 from headpose_ros.tracking.observation import Observation
 from headpose_ros.tracking.pipeline import load_pipeline, pipeline_settings
-from headpose_ros.tracking.shape.head_model import CENTRE_M
-from headpose_ros.tracking.shape.person import Person
 from headpose_ros.tracking.source import measure
-from headpose_ros.tracking.tracks.plausibility import is_in_line, is_taken, is_watched
+from headpose_ros.tracking.tracks.admission import admit, may_be_at
 from headpose_ros.tracking.tracks.seat import Seat, tracks_needed
 from headpose_ros.tracking.tracks.track import Track
 from headpose_ros.tracking.tracks.track_list import TrackList
 from headpose_ros.tracking.up import up_in_view
-
-MOST_DOUBTFUL_CANDIDATES = 4  # of one search, which bounds its cost in a cluttered room
 
 
 class HeadTracker:
@@ -64,16 +57,17 @@ class HeadTracker:
         step, seen = self._observe(depth, stamp, camera_pose, image)
         if step in (Step.REPEAT, Step.SKIP):
             return [head.copy() for head in self._heads if step is Step.REPEAT]
-        tracks, pipeline = self._tracks, self._pipeline
-        tracks.expire(seen.time_s, self.settings.memory)
+        tracks, pipeline, settings = self._tracks, self._pipeline, self.settings
+        tracks.expire(seen.time_s, settings.memory)
+        newcomers = admit(pipeline.search, pipeline.basis, tracks, seen, settings)
 
         # Known tracks, then a search's candidates, then lost tracks that those turn out to be.
-        for track in chain(tracks.by_seniority(), self._newcomers(seen), tracks.confirm(seen)):
+        for track in chain(tracks.by_seniority(), newcomers, tracks.confirm(seen)):
             prior = track.predict(seen)
             measurements = measure(pipeline.sources, seen, prior, track.person)
             evidence = sum(measurement.evidence for measurement in measurements)
             fused = pipeline.fuse(gate(measurements)) if evidence > tuning.DETECTED_LOGIT else None
-            if fused is None or not self._is_plausible(fused.estimate, track, seen):
+            if fused is None or not may_be_at(fused.estimate, track, tracks, seen, settings):
                 self._miss(track, seen)
                 continue
             track.correct(seen, prior, fused)
@@ -82,7 +76,7 @@ class HeadTracker:
                 for source in pipeline.sources:
                     source.learn(seen, fused.estimate, measurements, track.person)
 
-        shown = tracks.prune(seen.time_s, tracks_needed(self.settings))
+        shown = tracks.prune(seen.time_s, tracks_needed(settings))
         return self._report(shown, seen)
 
     def reconfigure(self, camera: Camera, settings: Settings) -> None:
@@ -142,39 +136,6 @@ class HeadTracker:
             age_s = None if color.stamp is None else stamp - color.stamp
             seen.image = PlacedImage(color, depth, self.camera, age_s, self._freeze_watch)
         return step, seen
-
-    def _newcomers(self, seen: Observation) -> Iterator[Track]:
-        """A tentative track for each candidate that no track has, if a search is due."""
-        tracks, doubtful = self._tracks, 0
-        heads = [track for track in tracks.seen_at(seen.time_s) if track.is_shown]
-        for start, logit in self._pipeline.search.candidates(seen, [t.centre for t in heads]):
-            if doubtful == MOST_DOUBTFUL_CANDIDATES:
-                break
-            near = (t for t in tracks.seen_at(seen.time_s) if is_taken(start.centre, [t.centre]))
-            if holder := next(near, None):
-                holder.score.proposal_logit = logit
-            elif self._has_room(start.centre, seen):
-                track = tracks.add(Track(start, logit, Person(self._pipeline.basis)))
-                yield track
-                doubtful += not track.score.is_confirmed
-
-    def _has_room(self, centre: np.ndarray, seen: Observation) -> bool:
-        """When all places are taken, only a clearly nearer head gets one."""
-        ranges_m = [t.range_m for t in self._tracks.seen_at(seen.time_s) if t.score.is_confirmed]
-        is_nearer = math.hypot(*centre) + tuning.CLEARLY_NEARER_M < max(ranges_m, default=0.0)
-        return (is_nearer or len(ranges_m) < tracks_needed(self.settings)) and is_watched(
-            centre, seen.camera_pose, self.settings.watch_box, 2 * tuning.ONE_HEAD_M
-        )
-
-    def _is_plausible(self, head: Estimate, track: Track, seen: Observation) -> bool:
-        """Whether it is in the watched space, and no other track has it already."""
-        box = self.settings.watch_box
-        if box and not is_watched(head.centre - head.rotation @ CENTRE_M, seen.camera_pose, box):
-            return False
-        others = self._tracks.seen_at(seen.time_s)
-        if not track.id and is_in_line(head.centre, (t.centre for t in others if t.is_shown)):
-            return False
-        return not is_taken(head.centre, (other.centre for other in others))
 
     def _miss(self, track: Track, seen: Observation) -> None:
         track.missed_frames += 1

@@ -15,7 +15,6 @@ from headpose_ros.tracking.filtering.estimate import (
     UNINFORMATIVE,
     Estimate,
     about_point,
-    rotated,
     step_between,
     step_rotation,
 )
@@ -52,7 +51,7 @@ def warm_up(
     step_rotation(pose.rotation)
     step_between(pose, pose)
     if mesh:
-        rotated(about_point(pose, pose.centre), pose.rotation)
+        about_point(pose, pose.centre)
         window = window_round(basis.model.keypoints_m + pose.centre, IMAGE_UP)
         for channels in (1, 3):
             image = np.broadcast_to(np.zeros((48, 64, channels), np.uint8), (48, 64, 3))

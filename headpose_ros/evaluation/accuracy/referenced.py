@@ -21,6 +21,7 @@ from headpose_ros.geometry.virtual_camera import IMAGE_UP, look_at
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.reader import read_recording
 from headpose_ros.simulation.sensors import grain
+from headpose_ros.tracking.angles import aside_rad
 from headpose_ros.tracking.head import Head
 from headpose_ros.tracking.tracker import HeadTracker
 
@@ -48,11 +49,6 @@ IMAGE_STREAMS: dict[str, Images] = {
 }
 
 
-def aside_rad(pose: Pose | Head) -> float:
-    """How far the face is turned from the camera."""
-    return np.arccos(-pose.position @ pose.rotation[:, 0] / np.linalg.norm(pose.position))
-
-
 def read_reference(folder: Path) -> dict[int, list[Pose]]:
     """By frame, the faces that are scored."""
     faces = defaultdict(list)
@@ -60,7 +56,7 @@ def read_reference(folder: Path) -> dict[int, list[Pose]]:
         for row in csv.DictReader(file):
             rotation = Rotation.from_quat([float(row[f"q{axis}"]) for axis in "xyzw"]).as_matrix()
             pose = Pose(np.array([float(row[axis]) for axis in "xyz"]), rotation)
-            if np.linalg.norm(pose.position) <= FARTHEST_M and aside_rad(pose) <= MOST_ASIDE_RAD:
+            if np.linalg.norm(pose.position) <= FARTHEST_M and aside_rad(*pose) <= MOST_ASIDE_RAD:
                 faces[int(row["frame"])].append(pose)
     return faces
 
@@ -129,7 +125,7 @@ def turning_far_away(stream: Images, tracker: HeadTracker, data: Path) -> Figure
     scored = [
         (head, truth)
         for head, truth in zip(far.primary, near, strict=True)
-        if truth and aside_rad(truth) <= np.radians(45)
+        if truth and aside_rad(*truth.pose) <= np.radians(45)
     ]
     # Both lines of sight see the same face, so each rotation is taken from its own.
     errors = [geodesic_rad(_from_sight(head), _from_sight(truth)) for head, truth in scored if head]

@@ -6,10 +6,10 @@ import numpy as np
 
 from headpose_ros.attention.attention import Attention
 from headpose_ros.attention.facing import Verdict
-from headpose_ros.evaluation.accuracy.referenced import aside_rad
 from headpose_ros.evaluation.accuracy.runs import Run, head_at
 from headpose_ros.evaluation.accuracy.scores import Figures
 from headpose_ros.settings import Settings
+from headpose_ros.tracking.angles import aside_rad
 
 BORDER_RAD = np.radians(5)
 
@@ -22,12 +22,12 @@ def _calls(runs: Iterable[Run], border_rad: float) -> Iterator[tuple[bool, Verdi
         for seconds, heads, truths in zip(run.seconds, run.heads, run.truths, strict=True):
             facings = attention.update(heads, seconds).facings
             for truth in truths:
-                if abs(aside_rad(truth) - limit_rad) >= border_rad:
+                if abs(aside_rad(*truth) - limit_rad) >= border_rad:
                     ours = plain = None
                     if head := head_at(truth, heads):
                         ours = facings[heads.index(head)].verdicts["camera"]
-                        plain = bool(aside_rad(head) < limit_rad)
-                    yield bool(aside_rad(truth) < limit_rad), ours, plain
+                        plain = bool(aside_rad(*head.pose) < limit_rad)
+                    yield bool(aside_rad(*truth) < limit_rad), ours, plain
 
 
 def faces_the_camera(runs: Iterable[Run], border_rad: float = 0.0) -> Figures:

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from headpose_ros.tracking import reprojection, tuning
+from headpose_ros.tracking.angles import aside_rad
 from headpose_ros.tracking.colour.face_depth import face_depth
 from headpose_ros.tracking.colour.face_finder import FaceFinder
 from headpose_ros.tracking.filtering.estimate import UNINFORMATIVE, Estimate, transformed
@@ -82,7 +83,7 @@ def next_pose(slopes: np.ndarray, landmarks_m: np.ndarray, expected: Estimate) -
 
 
 def shows_face(pose: Estimate) -> bool:
-    return -pose.centre @ pose.rotation[:, 0] > math.cos(MOST_ASIDE_RAD) * math.hypot(*pose.centre)
+    return aside_rad(pose.centre, pose.rotation) < MOST_ASIDE_RAD
 
 
 def _solved(

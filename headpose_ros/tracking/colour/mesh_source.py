@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
+from headpose_ros.geometry.pose import Pose
 from headpose_ros.geometry.virtual_camera import look_at
 from headpose_ros.tracking import tuning
-from headpose_ros.tracking.angles import FACING
+from headpose_ros.tracking.angles import FACING, aside_rad
 from headpose_ros.tracking.colour.face_crop import FaceWindow, window_round
-from headpose_ros.tracking.colour.face_depth import face_depth
+from headpose_ros.tracking.colour.face_depth import FaceDepth, face_depth
 from headpose_ros.tracking.colour.face_mesh import GENERIC_FACE, FaceFit, FaceMesh, fit_face
 from headpose_ros.tracking.colour.placed_image import PlacedImage
 from headpose_ros.tracking.filtering.estimate import (
@@ -16,7 +17,7 @@ from headpose_ros.tracking.filtering.estimate import (
     about_point,
     retract,
     retract_in_body,
-    rotated,
+    transformed,
 )
 from headpose_ros.tracking.filtering.measurement import Measurement
 from headpose_ros.tracking.observation import Observation
@@ -50,31 +51,21 @@ class MeshSource(Source):
             return None
         presence, fit = found
 
-        ray = fit.middle / math.hypot(*fit.middle.tolist())
-        by_size_m = person.face.size * float(fit.middle @ ray)
-        surface = face_depth(
-            seen.depth, image.pose.position + image.pose.rotation @ ray * by_size_m, seen.up
-        )
-        by_surface_m = (
-            surface.range_m + tuning.FACE_DEPTH_M - image.pose.position @ image.pose.rotation @ ray
-        )
-        is_head_sized = abs(by_surface_m / by_size_m - 1) < 3 * tuning.FACE_SIZE_SIGMA
-        has_depth = surface.is_there and is_head_sized
-        is_doubtful = prior.is_new or prior.evidence < tuning.CLUTTER_LOGIT
-        if has_depth and is_doubtful and surface.is_flat:
+        surface, size = _size_by_depth(seen, image, fit, person.face.size)
+        if size is None:  # a picture, someone else's face, or one that the camera cannot measure
+            if not (by_depth or (self._without_depth and not surface.is_whole)):
+                return None
+        elif (prior.is_new or prior.evidence < tuning.CLUTTER_LOGIT) and surface.is_flat:
             return None
-        if not has_depth and not (by_depth or (self._without_depth and not surface.is_whole)):
-            return None  # a picture, or someone else's face
-
-        range_m = by_surface_m if has_depth else by_size_m
-        range_sigma = tuning.FACE_SIZE_SIGMA / (3 if has_depth else 1)
-        estimate, bias = self._estimate(fit, ray, range_m, range_sigma, image)
+        range_sigma = tuning.FACE_SIZE_SIGMA / (3 if size else 1)
+        middle = fit.middle * (size or person.face.size)
+        estimate = self._head_pose(middle, fit.rotation, range_sigma, image)
         if across_sight_m(estimate.centre, (by_depth or expected).centre) > tuning.ONE_HEAD_M / 2:
             return None
+        bias = estimate.covariance  # the mesh errs as much on a person as from frame to frame
         if prior.rate is not None:
             estimate = _brought_up_to_date(estimate, prior.rate, image.age_s)
         evidence = min(presence, tuning.MOST_FACE_LOGIT)
-        size = by_surface_m / float(fit.middle @ ray) if has_depth else None
         return Measurement(NAME, estimate, evidence, bias, from_image=True, detail=size)
 
     def learn(
@@ -103,19 +94,29 @@ class MeshSource(Source):
                 break
         return (face.presence, fit) if face.presence > tuning.DETECTED_LOGIT else None
 
-    def _estimate(
-        self, fit: FaceFit, ray: np.ndarray, range_m: float, range_sigma: float, image: PlacedImage
-    ) -> tuple[Estimate, np.ndarray]:
-        """The head's pose and the covariance of its bias, both in the depth's optical frame."""
-        aside_rad = math.acos(max(min(-ray @ fit.rotation[:, 0], 1.0), -1.0))
-        sigmas = tuning.FACE_TURN_RAD * (1 + (aside_rad / tuning.FACE_ASIDE_RAD) ** 4) * _PER_RADIAN
+    def _head_pose(
+        self, middle: np.ndarray, rotation: np.ndarray, range_sigma: float, image: PlacedImage
+    ) -> Estimate:
+        """From the face's pose in the image's optical frame, the head's in the depth's."""
+        range_m, sight = math.hypot(*middle.tolist()), look_at(middle, rotation[:, 2].copy())
+        doubt = 1 + (aside_rad(middle, rotation) / tuning.FACE_ASIDE_RAD) ** 4
+        sigmas = tuning.FACE_TURN_RAD * doubt * _PER_RADIAN
         sigmas[2] = range_sigma * range_m
-        sight = look_at(ray, fit.rotation[:, 2].copy())
-        face = Estimate(np.array([0, 0, range_m]), sight.T @ fit.rotation, np.diag(sigmas**2))
-        centre, rotation, covariance = rotated(
-            about_point(face, -self._middle_m), image.pose.rotation @ sight
-        )
-        return Estimate(centre + image.pose.position, rotation, covariance), covariance
+        face = Estimate(np.array([0, 0, range_m]), sight.T @ rotation, np.diag(sigmas**2))
+        head = about_point(face, -self._middle_m)
+        return transformed(head, *Pose(np.zeros(3), sight).placed_by(image.pose))
+
+
+def _size_by_depth(
+    seen: Observation, image: PlacedImage, fit: FaceFit, known_size: float
+) -> tuple[FaceDepth, float | None]:
+    """The depth on the face, and the face's size by that depth, unless no face is so large."""
+    origin, generic_m = image.pose.position, math.hypot(*fit.middle.tolist())
+    ray = image.pose.rotation @ fit.middle / generic_m
+    surface = face_depth(seen.depth, origin + ray * generic_m * known_size, seen.up)
+    size = float(surface.range_m + tuning.FACE_DEPTH_M - origin @ ray) / generic_m
+    is_plausible = abs(size / known_size - 1) < 3 * tuning.FACE_SIZE_SIGMA
+    return surface, size if surface.is_there and is_plausible else None
 
 
 def _is_worth_a_look(time_s: float, prior: Prior, person: Person) -> bool:
@@ -124,8 +125,7 @@ def _is_worth_a_look(time_s: float, prior: Prior, person: Person) -> bool:
     if by_depth is None or prior.evidence < tuning.KEEP_LOGIT:
         return not prior.is_new or prior.evidence > tuning.DETECTED_LOGIT
     sigma_rad = math.sqrt(by_depth.turn_variance)
-    facing = -by_depth.centre @ by_depth.rotation[:, 0] / math.hypot(*by_depth.centre.tolist())
-    if math.acos(max(min(facing, 1.0), -1.0)) > math.pi / 2 + 2 * sigma_rad:
+    if aside_rad(by_depth.centre, by_depth.rotation) > math.pi / 2 + 2 * sigma_rad:
         return False
     is_sure = sigma_rad < tuning.FACE_TURN_RAD
     if time_s - person.face.looked_s < (tuning.SEARCH_EVERY_S if is_sure else tuning.FACE_EVERY_S):

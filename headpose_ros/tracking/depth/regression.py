@@ -26,11 +26,6 @@ GRID_CELLS = 8
 VOTE_UNIT_M = 0.1
 VOTE_FALLOFF_M = 0.015
 
-# Between these mean errors of rotation that the first network expects, the blob network's share of
-# the answer rises evenly, so that no pose jumps. Below them it is no better than the first.
-UNSURE_RAD = (math.radians(4.5), math.radians(8))
-MOST_BLOB_SHARE = 0.75
-
 
 class Reading(NamedTuple):
     presence: float  # the logit that this is a head
@@ -58,12 +53,12 @@ class PoseRegressor:
 
 
 def _blob_share(summary: np.ndarray) -> float:
+    """It rises evenly with the error that the first network expects, so that no pose jumps."""
     values = summary.tolist()
     if not values[PRESENCE] > tuning.HOPELESS_LOGIT:
         return 0.0
     error_rad = SPREAD_UNITS[-1] * math.hypot(*map(math.exp, values[-3:]))
-    sure_rad, unsure_rad = UNSURE_RAD
-    return MOST_BLOB_SHARE * min(max((error_rad - sure_rad) / (unsure_rad - sure_rad), 0), 1)
+    return tuning.BLOB_SHARE * min(max(error_rad / tuning.BLOB_FROM_RAD - 1, 0), 1)
 
 
 def _mixture(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:

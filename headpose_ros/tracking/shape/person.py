@@ -36,8 +36,7 @@ class Person:
         if measurement.is_of_learned_shape:
             return measurement
         offset = self.offset_of(measurement.source)
-        source, estimate, *rest = measurement
-        return Measurement(source, retract_in_body(estimate, offset, -1.0), *rest)
+        return measurement._replace(estimate=retract_in_body(measurement.estimate, offset, -1.0))
 
     def learn(self, alignment: Alignment, others: list[Measurement], time_s: float) -> None:
         """From a frame in which ICP has found the surface, beside other sources' measurements."""

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from functools import cache
 
-import numpy as np
 from geometry_msgs.msg import Vector3
 from rosbags.serde import SerdeError
 from rosbags.typesys import get_types_from_msg
@@ -101,7 +100,7 @@ def _head(detection: Detection3D) -> Head:
             f"a detection lacks a number as its id, or {HEAD_CLASS!r} as its first class"
         )
     pose, confidence = results[0].pose, results[0].hypothesis.score
-    covariance = np.reshape(pose.covariance, (6, 6))
-    if not (math.isfinite(confidence) and covariance.diagonal().min() >= 0):
+    covariance = pose.covariance.reshape(6, 6)
+    if not (math.isfinite(confidence) and min(covariance.diagonal().tolist()) >= 0):
         raise ValueError("a detection has a negative variance, or a score that is no number")
     return Head(int(detection.id), *pose_from_message(pose.pose), covariance, confidence)

@@ -75,8 +75,9 @@ class MergePipeline:
         listed = map(self._node.resolve_topic_name, self._settings.value("heads_topics"))
         for topic in list(listed) or sorted(trackers_topics(self._node)):
             if topic not in self._inputs:
-                fixed_frame = self._settings.fixed_frame
-                self._inputs[topic] = TrackerInput(self._node, topic, fixed_frame, self._on_heads)
+                self._inputs[topic] = TrackerInput(
+                    self._node, topic, self._settings, self._on_heads
+                )
         troubles = {topic: one.silence or one.fault for topic, one in self._inputs.items()}
         for topic in filter(troubles.get, troubles):
             self._merger.remove(topic)

@@ -1,6 +1,7 @@
 """One tracker, as the merge node hears it."""
 
 from collections.abc import Callable
+from functools import partial
 from time import monotonic
 
 from geometry_msgs.msg import PoseStamped
@@ -20,6 +21,7 @@ from headpose_ros.node.messages import pose_from_message
 from headpose_ros.node.outputs.group import SILENT_AFTER_S
 from headpose_ros.node.outputs.snapshot import Viewpoint
 from headpose_ros.node.outputs.viewpoint import LATCHED
+from headpose_ros.settings import Settings
 from headpose_ros.tracking.head import Head
 
 # A lost list is outdated before it could be sent again, and this hears any publisher.
@@ -46,24 +48,22 @@ class TrackerInput:
         self,
         node: Node,
         topic: str,
-        fixed_frame: str,
+        settings: Settings,
         deliver: Callable[["TrackerInput", list[Head]], None],
     ) -> None:
         self.topic, self.fault = topic, ""
         self.stamp_ns = 0
         self.camera_pose: Pose | None = None
-        self._node, self._fixed_frame, self._deliver = node, fixed_frame.lstrip("/"), deliver
+        self._node, self._deliver = node, deliver
+        self._fixed_frame = settings.fixed_frame.lstrip("/")
         self._heard_at: float | None = None
         self._lens: tuple[Camera, str] | None = None
-        # Each list fetches these two, so that they need not wake the executor.
+        # Each list fetches these, so that they need not wake the executor.
         tracker, never = topic.rpartition("/")[0], OnlyWhile(lambda: False)
-        self._beside = [
-            subscribe(node, kind, f"{tracker}/{name}", callback, LATCHED, callback_group=never)
-            for kind, name, callback in (
-                (PoseStamped, "camera_pose", self._on_pose),
-                (CameraInfo, "camera_info", self._on_info),
-            )
-        ]
+        beside = partial(subscribe, node, qos=LATCHED, callback_group=never)
+        self._beside = [beside(PoseStamped, f"{tracker}/camera_pose", self._on_pose)]
+        if settings.ros4hri:  # for each face's region
+            self._beside.append(beside(CameraInfo, f"{tracker}/camera_info", self._on_info))
         self._heads = subscribe(node, Detection3DArray, topic, self._on_heads, _HEADS_QOS, raw=True)
 
     @property

@@ -6,6 +6,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+import cv2
 import numpy as np
 
 from headpose_ros.geometry.camera import Camera
@@ -55,10 +56,7 @@ class SoftwareRealSense:
         number = next(self._numbers)
         if frame.image:
             self._push(self._color, frame.image.pixels[..., ::-1], frame.stamp_ns, number)
-        depth = frame.depth
-        if self._unit_m != 0.001:
-            units = np.round(depth * (0.001 / self._unit_m))
-            depth = np.where(units < 65535, units, 0).astype(np.uint16)
+        depth = cv2.multiply(frame.depth, np.array([0.001 / self._unit_m]))  # it saturates
         self._push(self._depth, depth, frame.stamp_ns, number)
 
     def record(self, frames: Iterable[Frame], path: Path) -> None:

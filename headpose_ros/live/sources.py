@@ -64,8 +64,8 @@ def recording(context: Any, settings: Settings, path: Path, profile: str = "") -
         playback = context.load_device(str(path))
     except RuntimeError as error:
         raise ValueError(
-            f"{path} is not a .db3 or .bag of the RealSense SDK ({error}); "
-            "headpose track reads other recordings"
+            f"{path} is damaged, or is not a .db3 or .bag of the RealSense SDK; headpose track "
+            f"may still read it. The SDK says: {error}"
         ) from None
     return _played(playback, settings, path, profile)
 

@@ -51,17 +51,16 @@ def test_a_turn_reaches_opentrack_as_it_does_from_the_node(live, recorded, turn,
         camera.send()
         rig.wait(lambda: node.answers and stamp_ns(node.answers[-1]) == camera.sent[-1])
     by_node = np.array(udp.received())
-    print(
-        "degrees from the node's:", [np.abs(each - by_node)[:, 3:].max() for each in (sent, fine)]
-    )
+    print(f"{np.abs([sent - by_node, fine - by_node])[..., 3:].max():.2f}° from the node's angles")
     assert sent == pytest.approx(by_node, abs=0.5) and fine == pytest.approx(by_node, abs=0.5)
 
 
 @pytest.mark.parametrize("name", ["sdk-recorded.db3", "sdk-converted.db3", "realsense-viewer.bag"])
-def test_real_recordings_give_the_poses_of_track(live, data, name, tmp_path):
+def test_real_recordings_give_the_poses_of_track(live, data, name, tmp_path, capfd):
     path, ours, tracks = data / "bags" / name, tmp_path / "live.csv", tmp_path / "track.csv"
-    assert live("--from", path, "-o", ours)[0] == 0
-    assert main(["track", str(path), "-o", str(tracks)]) == 0
+    status, _, messages = live("--from", path, "-o", ours)
+    assert status == main(["track", str(path), "-o", str(tracks)]) == 0
+    assert messages.splitlines()[-1].startswith(capfd.readouterr().err.splitlines()[-1])
     assert [row["source"] for row in rows_of(ours)] == [row["source"] for row in rows_of(tracks)]
     if name == "sdk-recorded.db3":  # it has colour, and a unit of 0.1 mm
         assert "depth+image" in ours.read_text()

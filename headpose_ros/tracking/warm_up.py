@@ -7,7 +7,7 @@ from headpose_ros.geometry.pose import STILL_CAMERA
 from headpose_ros.geometry.virtual_camera import IMAGE_UP, DepthImage
 from headpose_ros.tracking.angles import FACING
 from headpose_ros.tracking.colour.face_crop import window_round
-from headpose_ros.tracking.colour.face_mesh import FaceMesh
+from headpose_ros.tracking.colour.face_mesh import FaceMesh, fit_face
 from headpose_ros.tracking.depth import icp, network_source
 from headpose_ros.tracking.depth.detector import Detector
 from headpose_ros.tracking.depth.regression import PoseRegressor
@@ -55,4 +55,5 @@ def warm_up(
         window = window_round(basis.model.keypoints_m + pose.centre, IMAGE_UP)
         for channels in (1, 3):
             image = np.broadcast_to(np.zeros((48, 64, channels), np.uint8), (48, 64, 3))
-            mesh.read(image, camera.lens, window)
+            face = mesh.read(image, camera.lens, window)
+        fit_face(face.points, face.points)

@@ -45,38 +45,69 @@ def window_round(points: np.ndarray, up: np.ndarray) -> FaceWindow:
 
 @compiled
 def crop_face(bgr: np.ndarray, lens: np.ndarray, window: FaceWindow, rgb: np.ndarray) -> None:
-    """Fills `rgb` with values from 0 to 1, bilinearly. The image's edge is repeated beyond it.
+    """Fills `rgb` with values from 0 to 1, bilinearly. The image's edge is repeated beyond it."""
+    f, side = np.float32, len(rgb)
+    columns, rows = _pixels_of(window, side, lens, bgr.shape[1], bgr.shape[0])
+    corners = np.empty((4, side), np.int32)
+    for row in range(side):
+        us, vs, out = columns[row], rows[row], rgb[row].reshape(-1)
+        for i in range(side):  # the look-ups alone, so that the arithmetic below is vectorised
+            left, top = np.uint32(us[i]), np.uint32(vs[i])
+            right, bottom = np.uint32(left + 1), np.uint32(top + 1)
+            corners[0, i], corners[1, i] = _packed(bgr, top, left), _packed(bgr, top, right)
+            corners[2, i], corners[3, i] = _packed(bgr, bottom, left), _packed(bgr, bottom, right)
+        for i in range(side):
+            across, down = us[i] - np.floor(us[i]), vs[i] - np.floor(vs[i])
+            for channel in range(3):
+                a, b = _unpacked(corners[0, i], channel), _unpacked(corners[1, i], channel)
+                c, d = _unpacked(corners[2, i], channel), _unpacked(corners[3, i], channel)
+                upper, lower = a + across * (b - a), c + across * (d - c)
+                out[3 * i + channel] = (upper + down * (lower - upper)) * f(1 / 255)
+    _brighten(rgb)
 
-    A dim face is brightened, since the networks have hardly seen any.
-    """
-    f, terms, side = np.float32, lens_terms(lens, 0.0), len(rgb)
+
+@compiled
+def _pixels_of(
+    window: FaceWindow, side: int, lens: np.ndarray, width: int, height: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The image's column and row for each pixel of the window, kept inside the image."""
+    f, terms = np.float32, lens_terms(lens, 0.0)
     r, step = window.rotation, window.width / side
-    last_u, last_v = f(bgr.shape[1] - 1.001), f(bgr.shape[0] - 1.001)
+    last_u, last_v = f(width - 1.001), f(height - 1.001)
     dx, dy, dz = f(r[0, 0] * step), f(r[1, 0] * step), f(r[2, 0] * step)
-    us, vs = np.empty(side, np.float32), np.empty(side, np.float32)
+    columns, rows = np.empty((side, side), f), np.empty((side, side), f)
     for row in range(side):
         first = rotate(r, (-(side - 1) / 2 * step, (row - (side - 1) / 2) * step, 1.0))
-        x0, y0, z0 = f(first[0]), f(first[1]), f(first[2])
-        for i in range(side):  # apart from the look-ups, so that it is vectorised
+        x0, y0, z0, us, vs = f(first[0]), f(first[1]), f(first[2]), columns[row], rows[row]
+        for i in range(side):
             along = f(np.int32(i))
             scale = f(1) / (z0 + dz * along)
             u, v = pixel_of(terms, (x0 + dx * along) * scale, (y0 + dy * along) * scale)
             us[i] = min(u, last_u) if u > 0 else f(0)
             vs[i] = min(v, last_v) if v > 0 else f(0)
-        for i in range(side):
-            left, top = np.uint32(us[i]), np.uint32(vs[i])
-            right, bottom = np.uint32(left + 1), np.uint32(top + 1)
-            across, down = us[i] - f(left), vs[i] - f(top)
-            for channel in range(3):
-                a, b = f(bgr[top, left, channel]), f(bgr[top, right, channel])
-                c, d = f(bgr[bottom, left, channel]), f(bgr[bottom, right, channel])
-                upper, lower = a + across * (b - a), c + across * (d - c)
-                rgb[row, i, 2 - channel] = (upper + down * (lower - upper)) * f(1 / 255)
-    brightness = 0.0
+    return columns, rows
+
+
+@compiled
+def _packed(bgr: np.ndarray, row: np.uint32, column: np.uint32) -> np.int32:
+    """Red, green and blue, from the lowest byte up."""
+    blue, green, red = bgr[row, column, 0], bgr[row, column, 1], bgr[row, column, 2]
+    return np.int32(red) | np.int32(green) << 8 | np.int32(blue) << 16
+
+
+@compiled
+def _unpacked(pixel: np.int32, channel: int) -> np.float32:
+    return np.float32(np.int32(pixel >> 8 * channel & 255))
+
+
+@compiled
+def _brighten(rgb: np.ndarray) -> None:
+    """The networks have hardly seen a dim face."""
+    side, total = len(rgb), 0.0
     for row in range(side // 4, side - side // 4):
         for i in range(side // 4, side - side // 4):
-            brightness += max(rgb[row, i, 0], rgb[row, i, 1]) / (side / 2) ** 2
-    gain, values = f(DIM / max(brightness, DIM / MOST_GAIN)), rgb.reshape(-1)
+            total += max(rgb[row, i, 0], rgb[row, i, 1])
+    gain, values = np.float32(DIM / max(total / (side / 2) ** 2, DIM / MOST_GAIN)), rgb.reshape(-1)
     if gain > 1:
         for i in range(len(values)):
-            values[i] = min(gain * values[i], f(1))
+            values[i] = min(gain * values[i], np.float32(1))

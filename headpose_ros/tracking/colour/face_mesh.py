@@ -7,8 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
+from headpose_ros.compiled import compiled
+from headpose_ros.geometry.small_matrices import rotate
 from headpose_ros.tracking.colour.face_crop import FaceWindow, crop_face
 from headpose_ros.tracking.model_folder import SHIPPED
 
@@ -49,14 +52,21 @@ class FaceMesh:
     def read(self, bgr: np.ndarray, lens: np.ndarray, window: FaceWindow) -> Face:
         crop_face(bgr, lens, window, self._input()[0])
         self._network.invoke()
-        # x, y and depth, all in the crop's pixels
-        slopes = self._network.get_tensor(self._points).reshape(-1, 3).astype(float)
-        slopes = (slopes - (SIDE_PX / 2, SIDE_PX / 2, slopes[:, 2].mean())) * (
-            window.width / SIDE_PX
-        )
-        slopes[:, 2] += 1
-        slopes[:, :2] *= slopes[:, 2:]
-        return Face(self._network.get_tensor(self._presence).item(), slopes @ window.rotation.T)
+        in_crop = self._network.get_tensor(self._points).reshape(-1, 3)
+        return Face(self._network.get_tensor(self._presence).item(), _unprojected(in_crop, window))
+
+
+@compiled
+def _unprojected(in_crop: np.ndarray, window: FaceWindow) -> np.ndarray:
+    """The network gives x, y and depth, all in the crop's pixels."""
+    points, step, mean_depth = np.empty(in_crop.shape), window.width / SIDE_PX, 0.0
+    for k in range(len(points)):
+        mean_depth += in_crop[k, 2] / len(points)
+    for k in range(len(points)):
+        x, y = (in_crop[k, 0] - SIDE_PX / 2) * step, (in_crop[k, 1] - SIDE_PX / 2) * step
+        z = 1 + (in_crop[k, 2] - mean_depth) * step
+        points[k, 0], points[k, 1], points[k, 2] = rotate(window.rotation, (x * z, y * z, z))
+    return points
 
 
 @contextmanager
@@ -73,7 +83,25 @@ def _silenced_stderr() -> Iterator[None]:
 
 def fit_face(points: np.ndarray, model_m: np.ndarray) -> FaceFit:
     """The similarity that maps the model on to the points (Umeyama). Its scale gives the range."""
-    middle, arms_m = points.mean(0), model_m - model_m.mean(0)
-    left, strengths, right = np.linalg.svd((points - middle).T @ arms_m)
-    left[:, 2] *= np.sign(np.linalg.det(left @ right))
-    return FaceFit(middle * np.vdot(arms_m, arms_m) / strengths.sum(), left @ right)
+    middle, products, model_spread = _moments(points, model_m)
+    strengths, left, right = cv2.SVDecomp(products)  # NumPy's takes several times as long to call
+    if cv2.determinant(products) < 0:
+        left[:, 2] *= -1
+    return FaceFit(middle * (model_spread / strengths.sum()), left @ right)
+
+
+@compiled
+def _moments(points: np.ndarray, model_m: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The points' mean, Σ p aᵀ and Σ aᵀ a, for each point p and its arm a from the model's mean."""
+    middle, model_middle, products, spread = np.zeros(3), np.zeros(3), np.zeros((3, 3)), 0.0
+    for k in range(len(points)):
+        for i in range(3):
+            middle[i] += points[k, i] / len(points)
+            model_middle[i] += model_m[k, i] / len(points)
+    for k in range(len(points)):
+        for j in range(3):
+            arm = model_m[k, j] - model_middle[j]
+            spread += arm * arm
+            for i in range(3):
+                products[i, j] += points[k, i] * arm
+    return middle, products, spread

@@ -44,10 +44,12 @@ class YuNet:
             is_face, is_object, offsets = outputs[3 * level : 3 * level + 3]
             score = np.sqrt(is_face * is_object).ravel()
             (cells,) = np.nonzero(score > LEAST_SCORE)
+            if not len(cells):
+                continue
             corners = np.column_stack(np.divmod(cells, picture.shape[1] // stride_px)[::-1])
             votes.append((offsets.reshape(-1, 5, 2)[cells] + corners[:, None]) * stride_px)
             scores.append(score[cells])
-        return list(_merged(np.concatenate(votes), np.concatenate(scores)))
+        return list(_merged(np.concatenate(votes), np.concatenate(scores))) if votes else []
 
 
 def _merged(votes: np.ndarray, scores: np.ndarray) -> Iterator[Detection]:

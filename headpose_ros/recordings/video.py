@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import av
+import cv2
 import numpy as np
 
 from headpose_ros.formats.output import OutputKind, whole_or_nothing
 
 _FORMATS = {".mp4": "mp4", ".avi": "avi"}
 _COMMENT = "drawn by headpose"  # tells our videos from a user's own footage
+_ENCODER_OPTIONS = {"preset": "ultrafast", "qp": "27"}  # any slower preset costs more than tracking
 _FRAMES_FOR_RATE = 10
 _DEFAULT_RATE_HZ = 30.0
 
@@ -40,15 +42,21 @@ class VideoFile:
     def _encode_held(self) -> None:
         self._stream = self._stream or self._add_stream()
         for picture, _ in self._held:
-            self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
+            self._container.mux(self._stream.encode(self._as_frame(picture)))
         self._held.clear()
+
+    def _as_frame(self, picture: np.ndarray) -> av.VideoFrame:
+        """OpenCV converts the colours several times faster than FFmpeg."""
+        if picture.shape[1::-1] != (size := (self._stream.width, self._stream.height)):
+            picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+        return av.VideoFrame.from_ndarray(cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420), "yuv420p")
 
     def _add_stream(self) -> Any:
         intervals = np.diff([stamp for _, stamp in self._held])
         intervals = intervals[intervals > 0]
         rate_hz = 1 / np.median(intervals) if len(intervals) else _DEFAULT_RATE_HZ
         stream = self._container.add_stream(
-            "h264", round(np.clip(rate_hz, 1, 300)), options={"preset": "superfast"}
+            "h264", round(np.clip(rate_hz, 1, 300)), options=_ENCODER_OPTIONS
         )
         codec = stream.codec_context
         codec.pix_fmt = "yuv420p"  # the one that every player takes; it needs even sides

@@ -15,7 +15,7 @@ from headpose_ros.settings import Settings
 from headpose_ros.simulation.filming import RATE_HZ
 from headpose_ros.tracking.tracker import HeadTracker
 
-_FRAMES_TO_FIND = 6  # a second, third and fourth head may wait for the next search
+_INCOMPLETE_FRAMES = 6  # of a crowd's turn: its further heads may wait for the next search
 
 
 class Workload:
@@ -38,10 +38,10 @@ class Workload:
 
     def time_frames(self, frame_count: int) -> list[float]:
         """CPU seconds for each of the next frames, which leaves out other programs' turns."""
-        seconds = []
+        seconds, wrong_counts = [], []
         for number, frame in islice(self._stream, frame_count):
-            age, stamp = number % self._restart_every, number / RATE_HZ
-            if age == 0:
+            stamp = number / RATE_HZ
+            if number % self._restart_every == 0:
                 self._tracker.reset()
             # A camera's images have just been written, so they are in the processor's cache.
             image = frame.image and ColorImage(frame.image.pixels.copy(), stamp=stamp)
@@ -49,11 +49,13 @@ class Workload:
             start = time.process_time()
             heads = self._tracker.update(depth, stamp, image=image)
             seconds.append(time.process_time() - start)
-            if len(heads) != self._heads and not (self._heads > 1 and age < _FRAMES_TO_FIND):
-                raise ValueError(
-                    f"{self._name}: the tracker reports {len(heads)} heads and not {self._heads}, "
-                    "so its time means nothing"
-                )
+            if len(heads) != self._heads:
+                wrong_counts.append(len(heads))
+        if len(wrong_counts) > (_INCOMPLETE_FRAMES if self._heads > 1 else 0):
+            raise ValueError(
+                f"{self._name}: the tracker reports {wrong_counts[-1]} heads and not "
+                f"{self._heads}, so its time means nothing"
+            )
         return seconds
 
 

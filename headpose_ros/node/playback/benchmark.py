@@ -130,7 +130,9 @@ class _Run:
 def _started(command: Sequence[str], clip: list[Frame], rate_hz: float) -> Iterator[_Run]:
     namespace = f"/bench_{os.getpid()}_{next(_run_numbers)}"
     with (
-        running(*command, "--ros-args", "--log-level", "error", "-r", f"__ns:={namespace}") as process,
+        running(
+            *command, "--ros-args", "--log-level", "error", "-r", f"__ns:={namespace}"
+        ) as process,
         client_node("camera", namespace) as node,
     ):
         run = _Run(node, process.pid, clip, rate_hz)

@@ -1,12 +1,12 @@
 # Every parameter, at its default. Copy this, and pass it as params_file:=...
 /**/headpose:
   ros__parameters:
-    # Which route gives the pose. The others are there to be scored against fusion. Takes one of
-    # fusion, regression, pnp, icp.
+    # How the pose is found in the depth. Leave it at fusion, which combines the other three. Those
+    # are there for comparison. Takes one of fusion, regression, pnp, icp.
     method: "fusion"
 
-    # The edge of the image that is up. With fixed_frame, up comes from TF instead. Takes one of
-    # top, bottom, left, right.
+    # The edge of the image that points up, for a camera that is mounted on its side or upside down.
+    # With fixed_frame, up comes from TF instead. Takes one of top, bottom, left, right.
     up: "top"
 
     # The most heads to track at once. Takes a whole number from 1 to 16.
@@ -23,24 +23,25 @@
     # number from 1e-06 to 10.
     float_depth_scale: 1.0
 
-    # The images show left and right swapped, as libfreenect2's do. Poses are then given as they are
-    # in the world.
+    # Set this if the images show left and right swapped, as libfreenect2's do. Poses are then given
+    # as they are in the world.
     mirrored: false
 
     # Only heads in this box are tracked: xmin, ymin, zmin, xmax, ymax, zmax in metres, in
     # fixed_frame if that is set, else in the image's frame. Empty watches everywhere.
     # watch_box: []
 
-    # Report one head only: the one that is found within this many metres of the seat. 0 reports
-    # every head. Takes a number from 0 to 1.
+    # If above 0, only one head is reported: the one that is found within this many metres of the
+    # seat. 0 reports every head. Takes a number from 0 to 1.
     seat_radius: 0.0
 
     # Metres from the camera, along its axis, to the face in the seat. With centre set, the seat is
     # there instead. Takes a number from 0.2 to 3.
     seat_distance: 0.7
 
-    # Straight ahead, as ~/recenter gives it: x, y, z, qx, qy, qz, qw, in fixed_frame if that is
-    # set, else in the image's frame. Empty counts angles from facing the camera.
+    # The head pose that counts as straight ahead, as ~/recenter gives it: x, y, z, qx, qy, qz, qw,
+    # in fixed_frame if that is set, else in the image's frame. If it is empty, angles count from
+    # facing the camera.
     # centre: []
 
     # Use the colour or infrared image, whenever there is one, to tell which way a face points.
@@ -49,8 +50,8 @@
     # Also find and follow a face that has no depth, in the colour or infrared image alone.
     fallback: false
 
-    # YuNet's ONNX file, for fallback. Empty takes the one that headpose setup installed, or else
-    # fetches it from the Hugging Face hub, once.
+    # The ONNX file of the face detector YuNet, for fallback. Empty takes the one that headpose
+    # setup installed, or else fetches it once from the Hugging Face hub.
     fallback_model: ""
 
     # A folder of fine-tuned models. Empty takes the shipped ones.
@@ -65,7 +66,8 @@
     intrinsics: ""
 
     # Whether the depth is already free of lens distortion, so that camera_info's P describes it and
-    # not K. With auto it is if its topic's name has the word rect. Takes one of auto, true, false.
+    # not K. With auto, it is taken to be so if its topic's name has the word rect. Takes one of
+    # auto, true, false.
     rectified: "auto"
 
     # The axes of the depth's frame_id: optical (z forward), or x_forward as in Gazebo and Webots.
@@ -77,12 +79,12 @@
     # Seconds that an image may wait for its transform to fixed_frame. Takes a number from 0 to 2.
     transform_timeout: 0.2
 
-    # With any but raw, the node subscribes to that sub-topic of depth/image. Takes one of raw,
-    # compressedDepth, zstd.
+    # How the depth is compressed. With any but raw, the node subscribes to the sub-topic of
+    # depth/image that has this name. Takes one of raw, compressedDepth, zstd.
     image_transport: "raw"
 
-    # Reliability of the subscriptions. With auto they match the publisher's. Takes one of auto,
-    # reliable, best_effort.
+    # The QoS reliability of the subscriptions. With auto it matches the publisher's. Takes one of
+    # auto, reliable, best_effort.
     reliability: "auto"
 
     # Images stamped more than this many seconds ago are refused. 0 takes any, since a camera's
@@ -94,23 +96,24 @@
     # base_link, position: [0.6, 0.0, 1.1], radius: 0.2}.
     # targets: []
 
-    # A face that points within this many radians of the camera faces it. Takes a number from 0.01
-    # to 1.5.
+    # A person faces the target camera when their face points within this many radians of it. Takes
+    # a number from 0.01 to 1.5.
     camera_angle: 0.35
 
-    # Seconds for which a person must face none of the targets before the event away. Takes a number
-    # from 0 to 3600.
+    # The event away is sent once a person has faced none of the targets for this many seconds.
+    # Takes a number from 0 to 3600.
     away_time: 2.0
 
-    # Keeps the TF frames and ids of two nodes apart: left gives left/head. Empty takes the node's
-    # namespace.
+    # A prefix that keeps the TF frames and ids of two nodes apart: left gives left/head. Empty
+    # takes the node's namespace, and / gives no prefix.
     frame_prefix: ""
 
     # Also publish a TF frame of this name whose z is up, at the camera or at fixed_frame, for RViz
     # to be fixed to. Empty publishes none.
     view_frame: ""
 
-    # Also publish REP-155's face and gaze frames and /humans/faces/tracked. Needs hri_msgs.
+    # Also publish the faces as ROS4HRI (REP-155) defines them, under /humans/faces and in TF. This
+    # needs hri_msgs.
     ros4hri: false
 
     # Also publish the primary head's torso, as a TF frame and a box among the markers.

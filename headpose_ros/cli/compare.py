@@ -12,15 +12,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("first", type=Path, help="the reference")
     add("second", type=Path, help="the file to check")
-    add("--max-mm", type=not_negative, default=1.0, metavar="MM", help="distance (default: 1)")
-    add("--max-deg", type=not_negative, default=0.1, metavar="DEG", help="turn (default: 0.1)")
-    add(
-        "--max-unmatched",
-        type=not_negative,
-        default=0,
-        metavar="N",
-        help="poses that appear or vanish",
-    )
+    words = "how far apart two paired poses may lie (default: 1)"
+    add("--max-mm", type=not_negative, default=1.0, metavar="MM", help=words)
+    words = "how far two paired poses may be turned from each other (default: 0.1)"
+    add("--max-deg", type=not_negative, default=0.1, metavar="DEG", help=words)
+    words = "how many poses may be in one file only (default: 0)"
+    add("--max-unmatched", type=not_negative, default=0, metavar="N", help=words)
     add("--ignore-ids", action="store_true", help="let a head have another id")
     add_angle_unit_option(parser)
 

@@ -26,7 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "limits on the overall figures, for a pass or a fail"
     ).add_argument
     for name, limit in LIMITS.items():
-        add(option_of(name), type=options.not_negative, metavar="MOST", help=f"of {limit.words}")
+        words = f"fail if {limit.words} is higher"
+        add(option_of(name), type=options.not_negative, metavar="MOST", help=words)
     options.add_recording_options(parser)
     options.add_settings_options(parser)
 

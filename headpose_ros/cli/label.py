@@ -14,7 +14,7 @@ from headpose_ros.cli import options
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("recording", type=Path, help="a bag, a Biwi sequence or a folder of PNGs")
+    add("recording", type=Path, help="a bag, a Biwi sequence or a folder of images")
     add("-o", "--output", type=Path, metavar="CSV", help="default: RECORDING.labels.csv")
     options.add_recording_options(parser)
     options.add_settings_options(parser)

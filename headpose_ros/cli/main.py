@@ -15,7 +15,7 @@ COMMANDS = {
     "setup": "fetch the colour models and compile the tracker, once after installing",
     "live": "track with a RealSense camera and send to opentrack, with no ROS",
     "track": "write the head poses in a recording to a CSV file",
-    "eval": "score the tracker against true poses",
+    "eval": "measure the tracker's error against true poses",
     "compare": "check that two pose files agree",
     "play": "publish a recording or a simulated scene, as a camera would",
     "demo": "run the node on a simulated camera or a recording, and show its poses",

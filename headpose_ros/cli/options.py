@@ -21,10 +21,10 @@ def add_recording_options(parser: ArgumentParser) -> None:
     add("--topic", default="", help="a bag's depth topic, where it has several")
     add("--info-topic", default="", metavar="TOPIC", help="that topic's camera_info")
     add("--color-topic", default="", metavar="TOPIC", help="a bag's colour or infrared topic")
-    add("--intrinsics", metavar="FX,FY,CX,CY", help="in pixels, or a calibration file")
-    add(
-        "--png-rate", type=positive, default=30.0, metavar="HZ", help="of image files (default: 30)"
-    )
+    words = "the depth's calibration: four numbers in pixels, or a calibration file"
+    add("--intrinsics", metavar="FX,FY,CX,CY", help=words)
+    words = "the frame rate of image files whose names hold no time (default: 30)"
+    add("--png-rate", type=positive, default=30.0, metavar="HZ", help=words)
 
 
 def open_recording(path: Path, arguments: Namespace, settings: Settings, **how: Any) -> "Recording":
@@ -51,7 +51,8 @@ def add_settings_options(parser: ArgumentParser) -> None:
     add("--params", type=Path, metavar="YAML", help="the node's own parameter file")
     words = "any setting, such as max_heads=8; may be repeated"
     add("--set", action="append", default=[], metavar="NAME=VALUE", help=words)
-    add("--method", choices=DECLARATIONS["method"].choices, help="default: fusion")
+    words = "how the pose is found in the depth (default: fusion, which combines the others)"
+    add("--method", choices=DECLARATIONS["method"].choices, help=words)
     add("--fixed-frame", metavar="FRAME", help="a frame of the bag's TF to track in; z is up")
     add("--model-folder", metavar="FOLDER", help="models from `headpose train --fine-tune`")
 
@@ -69,7 +70,7 @@ def settings_from(arguments: Namespace) -> Settings:
 
 
 def add_angle_unit_option(parser: ArgumentParser) -> None:
-    words = "of yaw, pitch and roll in a file that has no quaternion and names no unit"
+    words = "the unit of yaw, pitch and roll in a file that has no quaternion and names no unit"
     parser.add_argument("--angle-unit", choices=("deg", "rad"), default="", help=words)
 
 

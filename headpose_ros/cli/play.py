@@ -19,12 +19,13 @@ _SETTLING_S = 0.5
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--namespace", default="", help="of the topics")
+    add("--namespace", default="", help="the namespace to publish in")
     add("--loop", action="store_true", help="start again at the end, until Ctrl-C")
-    add("--speed", type=options.positive, metavar="TIMES", help="of real time (default: 1)")
+    add("--speed", type=options.positive, metavar="TIMES", help="2 is twice real time (default: 1)")
     add("--clock", action="store_true", help="keep the recorded stamps, and publish /clock")
     add("--lock-step", action="store_true", help="wait for the node's answer to each frame")
-    add("--wait", type=options.not_negative, default=3.0, metavar="S", help="for a subscriber (3)")
+    words = "seconds to wait for a subscriber before starting (default: 3)"
+    add("--wait", type=options.not_negative, default=3.0, metavar="S", help=words)
     add_source_arguments(parser)
 
 

@@ -21,9 +21,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def add_scene_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the simulated scene").add_argument
     add("--sensor", default="d435", help="d435 (default), kinect, tof or ideal")
-    add("--distance", type=positive, default=0.8, metavar="M", help="to the head (default: 0.8)")
-    add("--seconds", type=positive, default=5.0, metavar="S", help="default: 5")
-    add("--people", type=int, choices=range(1, 5), default=1, help="default: 1")
+    words = "metres from the camera to the nearest head (default: 0.8)"
+    add("--distance", type=positive, default=0.8, metavar="M", help=words)
+    add("--seconds", type=positive, default=5.0, metavar="S", help="its length (default: 5)")
+    add("--people", type=int, choices=range(1, 5), default=1, help="how many (default: 1)")
     add("--seed", type=int, default=0, help="chooses the people and their motion")
     add("--pan", type=not_negative, default=0.0, metavar="RAD/S", help="swing the camera; adds /tf")
 

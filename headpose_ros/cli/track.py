@@ -1,4 +1,4 @@
-"""Track the heads in a recording, and write one CSV row a head a frame. Needs no ROS."""
+"""Track the heads in a recording, and write their poses as CSV. This needs no ROS."""
 
 import math
 import os
@@ -24,13 +24,14 @@ _OUTPUTS = ("output", "events", "report", "video")
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("recording", type=Path, help="a bag, a Biwi sequence or a folder of images")
-    add("-o", "--output", type=Path, metavar="CSV", help="default: standard output")
+    add("-o", "--output", type=Path, metavar="CSV", help="the pose file (default: stdout)")
     add("--events", type=Path, metavar="CSV", help="also list who faced what, nods and absences")
     add("--report", type=Path, metavar="HTML", help="also show the recording at a glance")
     add("--video", type=Path, metavar="MP4", help="also draw the axes and the time on the images")
-    words = "seconds after the recording's first frame"
+    words = "start this many seconds after the recording's first frame"
     add("--start", type=options.not_negative, default=0.0, metavar="S", help=words)
-    add("--end", type=options.positive, default=math.inf, metavar="S", help="likewise")
+    words = "end this many seconds after the recording's first frame"
+    add("--end", type=options.positive, default=math.inf, metavar="S", help=words)
     words = "take the usual pose as straight ahead; the recording is tracked twice"
     add("--auto-centre", "--auto-center", action="store_true", help=words)
     options.add_recording_options(parser)

@@ -31,21 +31,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=1.0,
         help="the training examples, as a share of the usual number",
     )
-    parser.add_argument("--attention", choices=("none", "se", "eca"), help="of the pose network")
+    words = "the kind of channel attention in the pose network"
+    parser.add_argument("--attention", choices=("none", "se", "eca"), help=words)
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes that render")
     parser.add_argument(
-        "--keep-anatomy", action="store_true", help="use the shipped meshes, and so not Anny"
+        "--keep-anatomy", action="store_true", help="use the shipped meshes instead of rebuilding"
     )
     add = parser.add_argument_group("fine-tuning, which takes the options below too").add_argument
-    add(
-        "--fine-tune", type=Path, metavar="FOLDER", help="of labelled recordings, a folder a person"
-    )
+    words = "labelled recordings, in one folder for each person"
+    add("--fine-tune", type=Path, metavar="FOLDER", help=words)
     add(
         "--hold-out",
         nargs="+",
         default=[],
         metavar="PERSON",
-        help="to test on (default: a quarter)",
+        help="who is tested on and not trained on (default: a quarter of the people)",
     )
     options.add_recording_options(parser)
     options.add_settings_options(parser)

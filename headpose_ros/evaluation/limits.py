@@ -13,8 +13,8 @@ class Limit(NamedTuple):
 
 LIMITS = {
     "max_deg": Limit("the raw mean geodesic error", ("raw", "geodesic_deg")),
-    "max_aligned_deg": Limit("the aligned mean geodesic error", ("aligned", "geodesic_deg")),
-    "max_mm": Limit("the aligned mean distance", ("aligned", "position_mm")),
+    "max_aligned_deg": Limit("the relative mean geodesic error", ("aligned", "geodesic_deg")),
+    "max_mm": Limit("the relative mean distance", ("aligned", "position_mm")),
     "max_misses": Limit("the number of misses", ("misses",)),
 }
 

@@ -29,8 +29,9 @@ def report_page(scores: Sequence[Score], sections: Iterable[str], method: str) -
     """The whole page, with the sections that `report_section` made."""
     return f"""{page_start(_TITLE)}{STYLE}
 <h1>headpose evaluation</h1>
-<p>Method: {escape(method)}. <i>Raw</i> errors use no fitting. <i>Aligned</i> errors remove one turn
-and one offset of the head's frame a sequence. The shares within 5° and 10° count misses as wrong.
+<p>Method: {escape(method)}. <i>Raw</i> errors compare the poses as they are. <i>Relative</i> errors
+are what is left once one constant turn and shift of the head's frame is removed from each sequence.
+The shares within 5° and 10° count frames with no pose as wrong.
 {table(summary_table(summarise(scores)))}
 {"".join(sections)}
 </html>
@@ -41,10 +42,10 @@ def report_section(score: Score, frames: Iterable[Frame], settings: Settings) ->
     """One person's plots and worst frames. `frames` is the recording, read once more."""
     return f"""<h2>{escape(score.name)}</h2>
 <h3>Angles over time</h3>{plot_image(_angles_over_time(score), "angles over time")}
-<h3>Aligned error against true pose</h3>
+<h3>Relative error against true pose</h3>
 {plot_image(_error_against_pose(score), "error against pose")}
 <h3>Worst frames</h3>
-<p>Thick axes are the aligned estimate, thin ones the truth.</p>
+<p>Thick axes are the estimate, less its constant offset. Thin ones are the truth.</p>
 {"".join(_worst_frames(score, frames, settings))}
 """
 

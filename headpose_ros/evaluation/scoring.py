@@ -98,10 +98,10 @@ def summary_table(summary: dict[str, Any]) -> list[list[str]]:
     rows = [heading.split()]
     named = list(summary["sequences"].items())
     for name, figures in named + [("overall", summary["overall"])] * (len(named) > 1):
-        for kind in ("raw", "aligned"):
+        for kind, word in (("raw", "raw"), ("aligned", "relative")):
             cells = [_cell(key, figures[kind].get(key)) for key in figures["aligned"]]
             lead = [name, str(figures["frames"]), str(figures["misses"])]
-            rows.append([*(lead if kind == "raw" else [""] * 3), kind, *cells])
+            rows.append([*(lead if kind == "raw" else [""] * 3), word, *cells])
     return rows
 
 

@@ -58,12 +58,12 @@ class AttentionSettings(Declared):
     )
     camera_angle: float = setting(
         0.35,
-        "A face that points within this many radians of the camera faces it.",
+        "A person faces the target camera when their face points within this many radians of it.",
         limits=(0.01, 1.5),
     )
     away_time: float = setting(
         2.0,
-        "Seconds for which a person must face none of the targets before the event away.",
+        "The event away is sent once a person has faced none of the targets for this many seconds.",
         limits=(0.0, 3600.0),
     )
     # Such as ("road.yaw", (-0.35, 0.35)). Set them with `changed`.

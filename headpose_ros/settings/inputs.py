@@ -16,7 +16,7 @@ class InputSettings(Declared):
     rectified: str = setting(
         "auto",
         "Whether the depth is already free of lens distortion, so that camera_info's P describes "
-        "it and not K. With auto it is if its topic's name has the word rect.",
+        "it and not K. With auto, it is taken to be so if its topic's name has the word rect.",
         choices=("auto", "true", "false"),
     )
     frame_axes: str = setting(
@@ -34,13 +34,14 @@ class InputSettings(Declared):
     )
     image_transport: str = setting(
         "raw",
-        "With any but raw, the node subscribes to that sub-topic of depth/image.",
+        "How the depth is compressed. With any but raw, the node subscribes to the sub-topic of "
+        "depth/image that has this name.",
         choices=("raw", "compressedDepth", "zstd"),
         node_only=True,
     )
     reliability: str = setting(
         "auto",
-        "Reliability of the subscriptions. With auto they match the publisher's.",
+        "The QoS reliability of the subscriptions. With auto it matches the publisher's.",
         choices=("auto", "reliable", "best_effort"),
         node_only=True,
     )

@@ -15,8 +15,8 @@ def _is_address(text: str) -> bool:
 class OutputSettings(Declared):
     frame_prefix: str = setting(
         "",
-        "Keeps the TF frames and ids of two nodes apart: left gives left/head. "
-        "Empty takes the node's namespace.",
+        "A prefix that keeps the TF frames and ids of two nodes apart: left gives left/head. "
+        "Empty takes the node's namespace, and / gives no prefix.",
         node_only=True,
     )
     view_frame: str = setting(
@@ -28,7 +28,8 @@ class OutputSettings(Declared):
     )
     ros4hri: bool = setting(
         False,
-        "Also publish REP-155's face and gaze frames and /humans/faces/tracked. Needs hri_msgs.",
+        "Also publish the faces as ROS4HRI (REP-155) defines them, under /humans/faces and in TF. "
+        "This needs hri_msgs.",
         node_only=True,
         read_at_configure=True,
     )

@@ -22,12 +22,14 @@ def _is_pose(numbers: tuple[float, ...]) -> bool:
 class TrackerSettings(Declared):
     method: str = setting(
         "fusion",
-        "Which route gives the pose. The others are there to be scored against fusion.",
+        "How the pose is found in the depth. Leave it at fusion, which combines the other three. "
+        "Those are there for comparison.",
         choices=("fusion", "regression", "pnp", "icp"),
     )
     up: str = setting(
         "top",
-        "The edge of the image that is up. With fixed_frame, up comes from TF instead.",
+        "The edge of the image that points up, for a camera that is mounted on its side or upside "
+        "down. With fixed_frame, up comes from TF instead.",
         choices=("top", "bottom", "left", "right"),
     )
     max_heads: int = setting(4, "The most heads to track at once.", limits=(1, 16))
@@ -44,8 +46,8 @@ class TrackerSettings(Declared):
     )
     mirrored: bool = setting(
         False,
-        "The images show left and right swapped, as libfreenect2's do. Poses are then given as "
-        "they are in the world.",
+        "Set this if the images show left and right swapped, as libfreenect2's do. Poses are then "
+        "given as they are in the world.",
     )
     watch_box: tuple[float, ...] = setting(
         (),
@@ -55,8 +57,8 @@ class TrackerSettings(Declared):
     )
     seat_radius: float = setting(
         0.0,
-        "Report one head only: the one that is found within this many metres of the seat. "
-        "0 reports every head.",
+        "If above 0, only one head is reported: the one that is found within this many metres of "
+        "the seat. 0 reports every head.",
         limits=(0.0, 1.0),
     )
     seat_distance: float = setting(
@@ -67,8 +69,9 @@ class TrackerSettings(Declared):
     )
     centre: tuple[float, ...] = setting(
         (),
-        "Straight ahead, as ~/recenter gives it: x, y, z, qx, qy, qz, qw, in fixed_frame if that "
-        "is set, else in the image's frame. Empty counts angles from facing the camera.",
+        "The head pose that counts as straight ahead, as ~/recenter gives it: x, y, z, qx, qy, qz, "
+        "qw, in fixed_frame if that is set, else in the image's frame. If it is empty, angles "
+        "count from facing the camera.",
         form=Form(_is_pose, "x, y, z and a unit quaternion, as ~/recenter gives them"),
     )
     color: bool = setting(
@@ -83,8 +86,8 @@ class TrackerSettings(Declared):
     )
     fallback_model: str = setting(
         "",
-        "YuNet's ONNX file, for fallback. Empty takes the one that headpose setup installed, "
-        "or else fetches it from the Hugging Face hub, once.",
+        "The ONNX file of the face detector YuNet, for fallback. Empty takes the one that headpose "
+        "setup installed, or else fetches it once from the Hugging Face hub.",
         read_at_configure=True,
     )
     model_folder: str = setting(

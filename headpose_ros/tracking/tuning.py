@@ -83,10 +83,11 @@ OTHERS_MISFIT = 1.1  # a surface that fits so much worse than the generic one is
 
 # Score and association
 DETECTED_LOGIT = 0.0  # a frame with less evidence gives no pose; stat
-CLUTTER_LOGIT = 5.5  # the evidence that the likeliest things other than heads give; sim
+CLUTTER_LOGIT = 5.0  # the evidence that the likeliest things other than heads give; sim
 KEEP_LOGIT = 1.0  # the evidence below which a confirmed head's score falls; real
 LOOKING_UP = 0.55  # the sine of an upward look that costs a newcomer one logit; real
-CONFIRM_SCORE = 3.3  # sim
+BLURRED_FROM_M = 2.0  # further off, a newcomer needs more evidence, and nearer less; real
+CONFIRM_SCORE = 3.4  # at which a track is reported; it never has more than twice this; real
 ONE_HEAD_M = 0.14  # no two centres are nearer each other; body
 WALKING_M_S = 1.5  # body
 FARTHEST_RETURN_M = 1.0  # from where a person was lost; body

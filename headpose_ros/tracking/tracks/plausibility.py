@@ -41,6 +41,11 @@ def posture_logit(rotation: np.ndarray, up: np.ndarray) -> float:
     return -((max(float(rotation[:, 0] @ up), 0.0) / tuning.LOOKING_UP) ** 4)
 
 
+def range_logit(range_m: float) -> float:
+    """The less a sensor resolves, the more things pass for a head: by a logit a metre, at first."""
+    return max(min(tuning.BLURRED_FROM_M - range_m, 0.5), -0.5)
+
+
 def is_watched(
     point: np.ndarray, camera_pose: Pose | None, box: tuple[float, ...], slack_m: float = 0
 ) -> bool:

@@ -22,7 +22,7 @@ from headpose_ros.tracking.shape.head_model import CENTRE_M
 from headpose_ros.tracking.shape.person import Person
 from headpose_ros.tracking.shape.surface import NORMAL, POINT
 from headpose_ros.tracking.source import Prior
-from headpose_ros.tracking.tracks.plausibility import posture_logit
+from headpose_ros.tracking.tracks.plausibility import posture_logit, range_logit
 from headpose_ros.tracking.tracks.score import Score
 
 
@@ -83,7 +83,7 @@ class Track:
     def add_evidence(self, evidence: float, seen: Observation) -> None:
         self._confidence = 1 / (1 + math.exp(-evidence))
         if not self.score.is_confirmed:
-            evidence += posture_logit(self.estimate.rotation, seen.up)
+            evidence += posture_logit(self.estimate.rotation, seen.up) + range_logit(self.range_m)
         self.score.add(evidence, seen.time_s)
 
     def _without_leap(self, prior: Prior, fused: Fused, elapsed_s: float) -> Estimate:

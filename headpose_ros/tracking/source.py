@@ -46,6 +46,8 @@ def measure(
     measurements: list[Measurement] = []
     for source in sources:
         if measurement := source.measure(seen, prior, person):
+            if prior.is_new and not person.shape.is_settled:
+                measurement = measurement.with_bias_as_noise()
             measurements.append(person.without_offset(measurement))
             if source is not sources[-1]:
                 measured = fuse(gate(measurements)).estimate

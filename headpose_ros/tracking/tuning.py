@@ -35,7 +35,7 @@ OUTLIER_CHI2 = 6.0  # the squared sigmas at which a reading starts to count less
 INDEPENDENT_NOISE_M = 0.00022  # over the noise, the share of points whose errors are new; sim
 FEATURELESS_NOISE_M = 0.0046  # sim
 CONVERGED_RAD = 0.0015  # cost
-USELESS_ICP_RAD = 0.4  # a sigma at 1 m; nearer, even a weak fit pays by what it learns; sim
+USELESS_ICP_RAD = 0.4  # the sigma of a fit that is not worth its time, at 1 m; sim
 
 # Colour
 FACE_MARGIN = 1.35  # the window's width over the face's; real

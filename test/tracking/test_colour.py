@@ -125,7 +125,7 @@ def test_a_picture_of_a_face_is_no_head_even_held_before_a_body(tracker, data, b
     ("name", "least_found", "most_deg", "ids"),
     [
         ("realsense/two-people", 95, 6, 2),
-        ("realsense/close", 100, 6, 1),
+        ("realsense/close", 100, 5.5, 1),
         ("people/turning-round", 100, 3.5, 1),
     ],
 )

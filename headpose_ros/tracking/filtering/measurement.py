@@ -22,3 +22,8 @@ class Measurement(NamedTuple):
     )
     from_image: bool = False
     detail: Any = None  # whatever the source needs when it is asked to learn
+
+    def with_bias_as_noise(self) -> "Measurement":
+        """For a first frame. There is no motion to measure yet, so all errors weigh alike."""
+        estimate = self.estimate._replace(covariance=self.estimate.covariance + self.bias)
+        return self._replace(estimate=estimate, bias=NO_BIAS)

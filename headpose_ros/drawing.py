@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
+from headpose_ros.compiled import compiled
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.geometry.projection import project
@@ -59,20 +60,38 @@ def in_degrees(angles: Angles) -> str:
 
 def shade_depth(depth: np.ndarray, camera: Camera, unit_m: float | None = None) -> np.ndarray:
     """The surface as if lit from the camera, since a plain grey scale hides a face's relief."""
-    # In place throughout: fresh arrays of this size cost more than the arithmetic on them.
-    metres = depth.astype(np.float32)
-    seen = (metres > 0) & (metres < 65535)
-    metres *= unit_m or (0.001 if depth.dtype == np.uint16 else 1)
-    np.copyto(metres, _FAR_M, where=~seen)
+    metres = depth.astype(np.float32, order="C")
+    seen = _to_metres(metres, float(unit_m or (0.001 if depth.dtype == np.uint16 else 1)))
     cv2.GaussianBlur(metres, (5, 5), 0, dst=metres)
-    across = cv2.Sobel(metres, cv2.CV_32F, 1, 0, scale=camera.fx / 8)
-    down = cv2.Sobel(metres, cv2.CV_32F, 0, 1, scale=camera.fy / 8)
-    normal_length = cv2.magnitude(cv2.magnitude(across, down, across), metres, across)
-    facing = np.divide(metres, normal_length, out=normal_length)
-    light = cv2.convertScaleAbs(facing, alpha=185, beta=70)
-    nearness = cv2.convertScaleAbs(metres.clip(0, _FAR_M, metres), alpha=-180 / _FAR_M, beta=255)
-    grey = cv2.multiply(light, nearness, scale=1 / 255) * seen
+    padded = cv2.copyMakeBorder(metres, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+    grey = _lit(padded, seen, float(camera.fx), float(camera.fy))
     return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+
+
+@compiled
+def _to_metres(depth: np.ndarray, unit_m: float) -> np.ndarray:
+    """In place, and far away where there is no reading. Returns where there is one."""
+    values, seen = depth.reshape(-1), np.empty(depth.size, np.bool_)
+    for i in range(len(values)):
+        seen[i] = (values[i] > 0) & (values[i] < 65535)
+        values[i] = values[i] * np.float32(unit_m) if seen[i] else np.float32(_FAR_M)
+    return seen.reshape(depth.shape)
+
+
+@compiled
+def _lit(padded: np.ndarray, seen: np.ndarray, fx: float, fy: float) -> np.ndarray:
+    """Brighter where the surface is near and faces the camera."""
+    f, grey = np.float32, np.empty(seen.shape, np.uint8)
+    for row in range(len(grey)):
+        above, below, shown, out = padded[row, 1:], padded[row + 2, 1:], seen[row], grey[row]
+        left, here, right = padded[row + 1], padded[row + 1, 1:], padded[row + 1, 2:]
+        for i in range(len(out)):
+            across, down = (right[i] - left[i]) * f(fx / 2), (below[i] - above[i]) * f(fy / 2)
+            z = here[i]
+            facing = z / np.sqrt(z * z + across * across + down * down)
+            nearness = f(1) - f(0.7 / _FAR_M) * min(z, f(_FAR_M))
+            out[i] = np.int32((f(70) + f(185) * facing) * nearness) if shown[i] else 0
+    return grey
 
 
 def draw_axes(picture: np.ndarray, camera: Camera, pose: Pose | Head, thickness: int = 2) -> None:

@@ -4,8 +4,10 @@ import subprocess
 import sys
 from collections.abc import Callable
 
+import numpy as np
 from numba.core import event
 
+from headpose_ros.drawing import shade_depth
 from headpose_ros.formats.rvl import decode_rvl
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.settings import Settings
@@ -39,9 +41,10 @@ def load_tracker(settings: Settings, log: Callable[[str], object]) -> HeadTracke
 
 
 def warm_tracker(settings: Settings) -> HeadTracker:
-    """One whose loops, and the decoder's, have been compiled or loaded in this process."""
+    """One whose loops, and those that decode and draw, have been compiled or loaded in this process."""
     tracker = HeadTracker(_UNTIL_CAMERA_INFO, settings)
     decode_rvl(bytes([0, 0, 0, 0x10]), 1, 1)
+    shade_depth(np.ones((1, 1), np.uint16), _UNTIL_CAMERA_INFO)
     return tracker
 
 

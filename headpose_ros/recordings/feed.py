@@ -30,6 +30,7 @@ class Tracked:
     from_seat_m: float = math.inf  # to the nearest head, if a seat is watched
     image_fault: str = ""  # why an image that is there was not used
     color_notice: str = ""  # what is missing for the image to be used
+    used_image: bool = False
 
     @property
     def is_new(self) -> bool:
@@ -92,9 +93,9 @@ class Feed:
         elif not doubt and clock.step is not Step.SKIP:
             doubt = self._depth_check.doubt(frame, clock.time_s)
         image_fault = frame.image_fault or (self._image_fault if frame.image else "")
-        notice = tracker.color_notice if frame.image else ""
+        notice, used = (tracker.color_notice, tracker.used_image) if frame.image else ("", False)
         return Tracked(
-            frame, heads, clock.time_s, clock.step, doubt, from_seat_m, image_fault, notice
+            frame, heads, clock.time_s, clock.step, doubt, from_seat_m, image_fault, notice, used
         )
 
     def _corrected(self, frame: Frame) -> Frame:

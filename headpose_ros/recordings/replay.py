@@ -57,7 +57,7 @@ class Account:
         counts["frames"] += 1
         counts["with a head"] += bool(tracked.heads)
         counts["with an image"] += bool(frame.image)
-        counts["helped by it"] += any("image" in head.source for head in tracked.heads)
+        counts["helped by it"] += tracked.used_image
         counts["image faults"] += bool(tracked.image_fault)
         if doubt:
             counts[doubt.words[:20]] += 1

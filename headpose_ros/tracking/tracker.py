@@ -100,6 +100,12 @@ class HeadTracker:
         """Why an image would not be used although the setting `color` is on. Empty if it would."""
         return self._pipeline.color_notice
 
+    @property
+    def used_image(self) -> bool:
+        """Whether an image had any part in the last poses. Near by, that part is small."""
+        shown = {head.id for head in self._heads}
+        return any(track.uses_image for track in self._tracks.live if track.id in shown)
+
     def mesh(self, head_id: int) -> tuple[np.ndarray, np.ndarray]:
         """The vertices, in the head's frame, and the triangles of what is known of its surface."""
         for track in self._tracks.live + self._tracks.lost:

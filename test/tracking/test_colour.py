@@ -87,6 +87,7 @@ def test_an_image_that_is_old_undecodable_or_unwanted_changes_nothing(tracker):
         (HeadTracker(CAMERA, Settings(color=False)), picture()),
     ):
         assert np.array_equal(first(one, depth, image)[0].rotation, expected.rotation)
+        assert not one.used_image
 
 
 def test_without_the_models_depth_works_and_one_line_says_why(monkeypatch, tmp_path, scene):
@@ -104,7 +105,7 @@ def test_an_image_is_not_decoded_in_every_frame_where_depth_is_good(tracker, dat
         return ColorImage(lambda: decoded.append(frame) or frame.image.pixels)
 
     run = real.track(tracker, [replace(frame, image=counted(frame)) for frame in frames])
-    assert all(run.primary) and 1 <= len(decoded) <= 3
+    assert all(run.primary) and 1 <= len(decoded) <= 3 and tracker.used_image
 
 
 @pytest.mark.parametrize("board_m", [(0.22, 0.3), (0.3, 0.4), (9, 9)])

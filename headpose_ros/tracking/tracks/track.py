@@ -49,6 +49,11 @@ class Track:
         return bool(self.id) and self.score.is_confirmed and not self.score.is_clutter
 
     @property
+    def uses_image(self) -> bool:
+        """Whether an image has a part in its pose: lately, or through the anchor."""
+        return self._image_share > 0.01 or self.person.face.views > 0
+
+    @property
     def centre(self) -> np.ndarray:
         """In the optical frame of the last frame that showed it."""
         return self.estimate.centre

@@ -6,6 +6,8 @@ from headpose_ros.compiled import compiled
 
 Vector = tuple[float, float, float]
 
+_LANES, _PRODUCTS_A_STORE = 64, 4  # of a long sum
+
 
 @compiled
 def add(a: Vector, b: Vector, times: float) -> Vector:
@@ -121,7 +123,7 @@ def normal_equations(
     jacobian: np.ndarray, weights: np.ndarray, residuals: np.ndarray, scale: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """JᵀWJ and JᵀWr, times `scale`, from float32 with one row of `jacobian` for each unknown."""
-    size, lanes = len(jacobian), np.empty(64, np.float32)
+    size, lanes = len(jacobian), np.empty(_LANES, np.float32)
     information, gradient, weighted = np.empty((size, size)), np.empty(size), np.empty_like(weights)
     for i in range(size):
         for k in range(len(weights)):
@@ -135,13 +137,22 @@ def normal_equations(
 @compiled
 def _long_dot(a: np.ndarray, b: np.ndarray, lanes: np.ndarray) -> float:
     """Many running sums, which a processor adds side by side, in an order that never varies."""
-    for i in range(len(lanes)):
+    block = _LANES * _PRODUCTS_A_STORE
+    in_blocks = len(a) // block * block
+    for i in range(_LANES):
         lanes[i] = 0
-    for start in range(0, len(a), len(lanes)):
-        for i in range(min(len(lanes), len(a) - start)):
+    for start in range(0, in_blocks, block):
+        for i in range(_LANES):
+            lane = lanes[i]
+            for product in range(_PRODUCTS_A_STORE):
+                at = np.uint64(start + product * _LANES + i)
+                lane += a[at] * b[at]
+            lanes[i] = lane
+    for start in range(in_blocks, len(a), _LANES):
+        for i in range(min(_LANES, len(a) - start)):
             at = np.uint64(start + i)
             lanes[i] += a[at] * b[at]
     total = 0.0
-    for i in range(0, len(lanes), 4):
+    for i in range(0, _LANES, 4):
         total += (lanes[i] + lanes[i + 1]) + (lanes[i + 2] + lanes[i + 3])
     return total

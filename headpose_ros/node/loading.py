@@ -41,7 +41,7 @@ def load_tracker(settings: Settings, log: Callable[[str], object]) -> HeadTracke
 
 
 def warm_tracker(settings: Settings) -> HeadTracker:
-    """One whose loops, and those that decode and draw, have been compiled or loaded in this process."""
+    """Its loops, and those that decode and draw, are compiled or loaded in this process."""
     tracker = HeadTracker(_UNTIL_CAMERA_INFO, settings)
     decode_rvl(bytes([0, 0, 0, 0x10]), 1, 1)
     shade_depth(np.ones((1, 1), np.uint16), _UNTIL_CAMERA_INFO)

@@ -53,8 +53,11 @@ class Detector:
 
 def _shape_px(view: SearchView) -> tuple[int, int]:
     """Rows and columns, in multiples of the largest stride."""
-    strides = np.ceil(2 * view.half_slopes * FOCAL_PX / STRIDES_PX[-1] - 0.25).clip(1)
-    return int(strides[1]) * STRIDES_PX[-1], int(strides[0]) * STRIDES_PX[-1]
+    columns, rows = (
+        max(math.ceil(2 * half_slope * FOCAL_PX / STRIDES_PX[-1] - 0.25), 1) * STRIDES_PX[-1]
+        for half_slope in view.half_slopes.tolist()
+    )
+    return rows, columns
 
 
 @compiled

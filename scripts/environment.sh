@@ -40,7 +40,7 @@ else
   libraries=${HEADPOSE_LIBRARIES:-$HOME/.local/share/headpose/$ROS_DISTRO}
   export PYTHONPATH=$root:$libraries${PYTHONPATH:+:$PYTHONPATH}
   if ! python3 -c 'import cv2, numba, onnxruntime, rosbags, tqdm' 2>/dev/null; then
-    echo "ROS 2 $ROS_DISTRO is sourced, but libraries are missing: see docs/integration.md." >&2
+    echo "ROS 2 $ROS_DISTRO is sourced, but libraries are missing: see docs/installing.md." >&2
     exit 1
   fi
 fi

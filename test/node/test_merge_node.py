@@ -158,3 +158,13 @@ def test_a_person_who_walks_from_one_camera_to_another_keeps_one_id(rig):
     merged = [one for each in merge.lists for one in heads_in(each)]
     assert {one.id for one in merged} == {1}
     assert merged[0].position[1] < -0.25 and merged[-1].position[1] > 0.4
+
+    # A covered camera does not say that nobody is there: it counts as one that has stopped.
+    messages = rig.listen(DiagnosticArray, f"{merge.name}/events")
+    cameras[0].image = image_of(np.zeros((480, 640), np.uint16))
+    for camera in cameras:
+        camera.clock = time_ns
+    covered = ("no_input", f"{merge.namespace}/left/headpose/heads")
+    stream(
+        rig, cameras, lambda: covered in [(r["event"], r["target"]) for r in event_rows(messages)]
+    )

@@ -84,11 +84,12 @@ def _read_table(sheet: Sheet, angle_unit: str) -> PoseTable:
         raise ValueError(f"{cell} may have decimals or thousands; save it with no thousands mark")
 
     values = np.array(numbers).reshape(-1, len(names))
-    if has_quaternion and numbers:
+    if not numbers:
+        rotations = np.empty((0, 3, 3))
+    elif has_quaternion:
         rotations = Rotation.from_quat(values[:, 3:7]).as_matrix()
     else:
-        turns = [head_rotation(yaw, pitch, roll) for *_, yaw, pitch, roll in numbers]
-        rotations = np.reshape(turns, (-1, 3, 3))
+        rotations = head_rotation(*values[:, 3:].T)
     return PoseTable(
         stamps_ns=np.array([int(stamp.scaleb(9)) for stamp in stamps], np.int64),
         stamp_error_ns=_stamp_error_ns(stamps, ids),

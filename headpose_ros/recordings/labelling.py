@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -72,7 +73,8 @@ def _there_and_back_and_there(
             steps_ns.append(round(min(step_s, _BETWEEN_RECORDINGS_S) * 1e9))
             places.append(spool.tell())
             headers.append((frame.stamp_ns, frame.frame_id))
-            pickle.dump(frame, spool)
+            # TF has placed the camera already, and its history is far larger than the frame.
+            pickle.dump(replace(frame, transforms=None), spool, pickle.HIGHEST_PROTOCOL)
             now_ns += steps_ns[-1]
             yield frame.restamped(now_ns)
         turn_ns = int(np.median(steps_ns[1:] or [round(USUAL_PERIOD_S * 1e9)]))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 # The rotation, in the optical frame, of an upright head that faces the camera squarely.
@@ -29,9 +30,11 @@ def head_angles(rotation: np.ndarray, ahead: np.ndarray = FACING) -> Angles:
     return Angles(math.atan2(yx, xx), pitch, math.atan2(zy, zz))
 
 
-def head_rotation(yaw: float, pitch: float, roll: float, ahead: np.ndarray = FACING) -> np.ndarray:
-    """The inverse of `head_angles`."""
-    return ahead @ Rotation.from_euler("xyz", [roll, pitch, yaw]).as_matrix()
+def head_rotation(
+    yaw: ArrayLike, pitch: ArrayLike, roll: ArrayLike, ahead: np.ndarray = FACING
+) -> np.ndarray:
+    """The inverse of `head_angles`. N of each angle give N rotations."""
+    return ahead @ Rotation.from_euler("xyz", np.transpose([roll, pitch, yaw])).as_matrix()
 
 
 def aside_rad(position: np.ndarray, rotation: np.ndarray) -> float:

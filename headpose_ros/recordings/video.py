@@ -49,7 +49,7 @@ class VideoFile:
         """OpenCV converts the colours several times faster than FFmpeg."""
         if picture.shape[1::-1] != (size := (self._stream.width, self._stream.height)):
             picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-        planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
+        planes: np.ndarray = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
         return av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
 
     def _add_stream(self) -> Any:

@@ -69,8 +69,8 @@ def time_tracker(
         "four heads": (simulated(distance_m=_CROWD_DISTANCE_M, people=4), 4),
     } | _colour_clips(settings or Settings())
     timers: dict[str, Callable[[int], list[float]]] = {
-        name: Workload(name, *clip, _VISIT_FRAMES, settings).time_frames
-        for name, clip in clips.items()
+        name: Workload(name, frames, heads, _VISIT_FRAMES, settings).time_frames
+        for name, (frames, heads) in clips.items()
     }
     timers["first"] = Workload(
         "first frame", face, 1, restart_every=1, settings=settings

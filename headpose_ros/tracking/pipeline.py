@@ -24,7 +24,7 @@ from headpose_ros.tracking.source import Source
 from headpose_ros.tracking.tracks.search import Search
 from headpose_ros.tracking.warm_up import warm_up
 
-_VOTE_WEIGHTS = {"fusion": tuning.VOTE_WEIGHT, "regression": 0.0, "pnp": 400.0, "icp": 0.0}
+_VOTE_WEIGHTS = {"fusion": tuning.VOTE_WEIGHT, "regression": 0.0, "pnp": 10.0, "icp": 0.0}
 
 
 class Pipeline(NamedTuple):

@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from headpose_ros.evaluation.accuracy import scenes
 from headpose_ros.evaluation.accuracy.real import RECORDINGS
-from headpose_ros.evaluation.accuracy.runs import Run, film, track, with_median
+from headpose_ros.evaluation.accuracy.runs import Run, film, track
 from headpose_ros.evaluation.accuracy.scores import score
 from headpose_ros.evaluation.accuracy.stages import StageScores, false_heads
 from headpose_ros.evaluation.suite import (
@@ -46,9 +46,7 @@ def measure(arguments: Namespace) -> None:
             runs: dict[str, list[Run]] = {method: [] for method in trackers}
             identities = scenes.identities_of(name, arguments.first, arguments.identities)
             for identity in tqdm(identities, name, leave=False, disable=None):
-                clip = with_median(
-                    film(name, identity, arguments.data, arguments.cache), arguments.median
-                )
+                clip = film(name, identity, arguments.data, arguments.cache)
                 for method, tracker in trackers.items():
                     runs[method].append(track(tracker, clip))
                 for frame in clip[::5] if name in STAGE_SCENES else []:
@@ -66,5 +64,4 @@ if __name__ == "__main__":
     add("--methods", nargs="+", choices=DECLARATIONS["method"].choices, default=["fusion"])
     add("--model", default="", help="a model folder, in place of the shipped one")
     add("--cache", type=Path, help="keep the rendered clips in this folder")
-    add("--median", type=int, default=1, help="of so many frames of each clip")
     run_suite(parser, measure)

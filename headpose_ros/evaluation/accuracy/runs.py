@@ -1,7 +1,7 @@
 """Films the test scenes, or reads them from a cache, and tracks them."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -49,20 +49,6 @@ def track(tracker: HeadTracker, frames: list[Frame]) -> Run:
     heads = [tracker.update(frame.depth, frame.stamp, image=frame.image) for frame in frames]
     seconds = np.array([frame.stamp_ns - frames[0].stamp_ns for frame in frames]) / 1e9
     return Run(seconds, heads, [frame.truth or () for frame in frames])
-
-
-def with_median(frames: list[Frame], count: int) -> list[Frame]:
-    """Each depth replaced by the median of the last `count`, to measure what that would gain."""
-    smoothed = frames[: count - 1]
-    for end in range(count, len(frames) + 1):
-        depths = [frame.depth for frame in frames[end - count : end]]
-        for i, j in combinations(range(count), 2):  # sorts twenty times faster than np.median
-            depths[i], depths[j] = (
-                np.minimum(depths[i], depths[j]),
-                np.maximum(depths[i], depths[j]),
-            )
-        smoothed.append(replace(frames[end - 1], depth=depths[count // 2]))
-    return smoothed
 
 
 def prolonged(frames: list[Frame], seconds: float) -> list[Frame]:

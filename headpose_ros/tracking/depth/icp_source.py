@@ -43,7 +43,7 @@ class IcpSource(Source):
         else:  # The head has jumped or the others are misled, by a hand say. The depth decides.
             steady = prior.predicted._replace(covariance=_ONE_FRAME_OF_MOTION)
             alignment = max(align(measured, measured), align(steady, steady), key=_fitness)
-        if _is_useless(alignment, prior.measured or measured, crop.range_m):
+        if alignment.turn_information < _least_information(prior, crop.range_m):
             person.icp_due_s = seen.time_s + tuning.ERRORS_LAST_S  # the depth shows no features
             return None
         bias = person.bias(alignment.posterior.rotation)
@@ -87,12 +87,14 @@ def _agree(measured: Estimate, predicted: Estimate) -> bool:
     return mahalanobis_squared(measured, exactly) < tuning.GATE_CHI2
 
 
-def _is_useless(alignment: icp.Alignment, others: Estimate, range_m: float) -> bool:
-    """Near by, even a weak fit pays through the shape that it learns. Further off, it must add a
-    fifth to the information that the other sources have."""
-    least = tuning.USELESS_ICP_RAD**-2
-    needed = min(least * range_m**4, max(least, 0.2 / others.turn_variance))
-    return alignment.turn_information < needed
+def _least_information(prior: Prior, range_m: float) -> float:
+    """Near by, even a weak fit pays through the shape that it learns. Further off it would learn
+    the sensor's blur, so it counts only in a first frame, if it adds a fifth to what is known."""
+    at_one_metre = tuning.USELESS_ICP_RAD**-2
+    least = at_one_metre * range_m**4
+    if prior.is_new and prior.measured:
+        return min(least, max(at_one_metre, 0.2 / prior.measured.turn_variance))
+    return least
 
 
 def _fitness(alignment: icp.Alignment) -> float:

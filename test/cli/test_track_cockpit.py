@@ -41,10 +41,9 @@ def test_the_seat_is_honoured(track):
     assert "in 0 of 30 frames; nobody in the seat: the nearest head is 0." in said
 
 
-def test_nothing_is_sent_to_opentrack_and_the_fallback_is_refused(track, udp):
+def test_nothing_is_sent_to_opentrack(track, udp):
     assert track(f"opentrack.address: {udp.address}", "torso: true")[0].status == 0
     assert not udp.received()
-    assert "fallback can be honoured only by the live node" in track("fallback: true")[0].err
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def head_at(x):
 def truth(tmp_path):
     def truth(*rows, fixed_frame=""):
         path = tmp_path / "truth.csv"
-        path.write_text("\n".join(["stamp,frame_id,id,x,y,z,yaw,pitch,roll", *rows]))
+        path.write_text("\n".join(["stamp,frame_id,id,x,y,z,yaw_rad,pitch_rad,roll_rad", *rows]))
         return TruthFile(path, fixed_frame)
 
     return truth

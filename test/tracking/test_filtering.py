@@ -121,4 +121,5 @@ def test_a_clear_head_is_confirmed_at_once_and_a_faint_one_in_time():
 
 
 def test_one_lucky_frame_does_not_make_a_head_for_good():
-    assert not any(scored([10] + [0.2] * 60)[55:])
+    lucky = scored([9] + [0.2] * 60)
+    assert lucky[0] and not any(lucky[50:])

@@ -16,7 +16,7 @@ def test_the_biwi_sequence(tracker, data):
     figures = real.biwi_sequence(tracker, data)
     assert figures["misses"] == 0 and figures["raw within 5° %"] >= 99.5
     assert figures["raw MAE °"] <= 1.2
-    assert figures["aligned MAE °"] <= 0.7 and figures["aligned mm"] <= 1.2
+    assert figures["relative MAE °"] <= 0.7 and figures["relative mm"] <= 1.2
 
 
 def test_original_biwi_frames_each_alone(tracker, data):

@@ -27,7 +27,7 @@ def runs(tracker, data, scene, identities, seconds):
 def test_a_d435s_error_is_small_and_inside_the_covariance(tracker, data, scene, most_deg, most_mm):
     figures = scores.errors(runs(tracker, data, scene, range(3), 1.5))
     assert figures["misses"] == 0
-    assert figures["aligned MAE °"] < most_deg and figures["aligned mm"] < most_mm
+    assert figures["relative MAE °"] < most_deg and figures["relative mm"] < most_mm
     assert figures["inside 95% region %"] >= 90
     assert figures["median NEES"] > 1.2  # or a huge covariance would pass
 

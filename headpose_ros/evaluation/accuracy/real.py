@@ -30,8 +30,8 @@ def biwi_sequence(tracker: HeadTracker, data: Path) -> Figures:
     aligned = pose_errors(align(run.primary, run.truth), run.truth, biwi_angles)
     return {
         "misses": raw.misses,
-        "aligned MAE °": aligned.mae_deg,
-        "aligned mm": aligned.mean_position_mm,
+        "relative MAE °": aligned.mae_deg,
+        "relative mm": aligned.mean_position_mm,
         "raw MAE °": raw.mae_deg,
         "raw within 5° %": 100 * raw.share_within(5),
     }

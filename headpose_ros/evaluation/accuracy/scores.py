@@ -28,8 +28,8 @@ def errors(runs: list[Run]) -> Figures:
     return {
         "misses": raw.misses,
         "found %": 100 * raw.found.mean(),
-        "aligned MAE °": aligned.mae_deg,
-        "aligned mm": aligned.mean_position_mm,
+        "relative MAE °": aligned.mae_deg,
+        "relative mm": aligned.mean_position_mm,
         "raw MAE °": raw.mae_deg,
         "raw geodesic °": raw.mean_geodesic_deg,
         "raw mm": raw.mean_position_mm,

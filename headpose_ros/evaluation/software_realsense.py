@@ -87,7 +87,8 @@ class SoftwareRealSense:
 def _add_streams(
     sensor: Any, modes: Sequence[Mode], kind: Any, pixel_format: Any, pixel_bytes: int
 ) -> list[Any]:
-    profiles, stream_id = [], next(_STREAM_IDS)
+    profiles: list[Any] = []
+    stream_id = next(_STREAM_IDS)
     for camera, rate_hz in modes:
         lens, stream = rs.intrinsics(), rs.video_stream()
         lens.fx, lens.fy, lens.ppx, lens.ppy = camera.fx, camera.fy, camera.cx, camera.cy

@@ -35,7 +35,6 @@ class Declaration:
     limits: tuple[float, float] | None = None
     form: Form | None = None
     item: type = float  # of a list: float or str
-    node_only: bool = False  # about topics and frames: it changes no pose
     read_at_configure: bool = False  # a configured node refuses to change it
     parameter: str = ""  # its name in ROS, where that has a dot and so is not the field's
 

@@ -30,27 +30,23 @@ class InputSettings(Declared):
         0.2,
         "Seconds that an image may wait for its transform to fixed_frame.",
         limits=(0.0, 2.0),
-        node_only=True,
     )
     image_transport: str = setting(
         "raw",
         "How the depth is compressed. With any but raw, the node subscribes to the sub-topic of "
         "depth/image that has this name.",
         choices=("raw", "compressedDepth", "zstd"),
-        node_only=True,
     )
     reliability: str = setting(
         "auto",
         "The QoS reliability of the subscriptions. With auto it matches the publisher's.",
         choices=("auto", "reliable", "best_effort"),
-        node_only=True,
     )
     max_age: float = setting(
         0.0,
         "Images stamped more than this many seconds ago are refused. 0 takes any, since a "
         "camera's clock need not be the node's.",
         limits=(0.0, 60.0),
-        node_only=True,
     )
 
     @property

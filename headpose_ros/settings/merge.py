@@ -21,7 +21,6 @@ class MergeSettings(Settings):
         form=Form(
             lambda names: all(map(_TOPIC.fullmatch, names)), "topics such as /door/headpose/heads"
         ),
-        node_only=True,
     )
 
     def check_whole(self) -> None:

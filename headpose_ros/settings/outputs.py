@@ -17,32 +17,27 @@ class OutputSettings(Declared):
         "",
         "A prefix that keeps the TF frames and ids of two nodes apart: left gives left/head. "
         "Empty takes the node's namespace, and / gives no prefix.",
-        node_only=True,
     )
     view_frame: str = setting(
         "",
         "Also publish a TF frame of this name whose z is up, at the camera or at fixed_frame, for "
         "RViz to be fixed to. Empty publishes none.",
-        node_only=True,
         read_at_configure=True,
     )
     ros4hri: bool = setting(
         False,
         "Also publish the faces as ROS4HRI (REP-155) defines them, under /humans/faces and in TF. "
         "This needs hri_msgs.",
-        node_only=True,
         read_at_configure=True,
     )
     torso: bool = setting(
         False,
         "Also publish the primary head's torso, as a TF frame and a box among the markers.",
-        node_only=True,
     )
     opentrack_address: str = setting(
         "",
         "Also send each centred pose to opentrack at this host:port, such as 127.0.0.1:4242. "
         "Empty sends nothing.",
-        node_only=True,
         read_at_configure=True,
         parameter="opentrack.address",
         form=Form(_is_address, "host:port, such as 127.0.0.1:4242"),
@@ -51,9 +46,6 @@ class OutputSettings(Declared):
         "",
         "Also save the poses to this CSV file, frame by frame. An earlier file of that name is "
         "renamed, as poses.csv to poses.1.csv. Empty saves nothing.",
-        node_only=True,
         read_at_configure=True,
     )
-    autostart: bool = setting(
-        True, "Configure and activate at start, with no lifecycle manager.", node_only=True
-    )
+    autostart: bool = setting(True, "Configure and activate at start, with no lifecycle manager.")

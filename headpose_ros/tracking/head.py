@@ -21,7 +21,7 @@ class Head:
     rotation: np.ndarray  # (3, 3)
     covariance: np.ndarray  # (6, 6): x, y, z, then turns about the optical frame's x, y, z
     confidence: float  # that this is a head, from 0 to 1
-    # "depth+image" where the image gives most of the orientation, "image" where it gives all
+    # "depth+image" where the image gives most of the orientation, "image" with no depth
     source: str = "depth"
 
     def copy(self) -> "Head":

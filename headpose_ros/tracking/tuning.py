@@ -40,8 +40,8 @@ USELESS_ICP_RAD = 0.4  # the sigma of a fit that is not worth its time, at 1 m; 
 # Colour
 FACE_MARGIN = 1.35  # the window's width over the face's; real
 FACE_AIM_ERROR = 0.12  # as a share of the window; with more, a face is cropped again; real
-FACE_TURN_RAD = 0.045  # the sigma of the mesh's yaw and pitch, and of their bias; real
-FACE_ASIDE_RAD = 0.95  # turned so far from the camera, those are doubled; real
+FACE_TURN_RAD = 0.045  # the sigma of the mesh's yaw and pitch; real
+FACE_ASIDE_RAD = 0.95  # turned so far from the camera, that is doubled; real
 FACE_SIZE_SIGMA = 0.08  # between people, with the mesh's own error; body
 FACE_DEPTH_M = 0.005  # from the surface to the mean of the mesh's points; body
 LEAST_RELIEF_M = 0.012  # by which a face stands out, and a picture does not; real

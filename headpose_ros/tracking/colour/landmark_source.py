@@ -47,7 +47,13 @@ class LandmarkSource(Source):
         turn_rad = tuning.LANDMARK_BIAS_RAD * (1 if is_learned else 1.4)
         bias = _spread(pose.centre, turn_rad, tuning.FACE_SIZE_SIGMA)
         return Measurement(
-            NAME, pose, tuning.MOST_FACE_LOGIT, bias, is_of_learned_shape=True, from_image=True
+            NAME,
+            pose,
+            tuning.MOST_FACE_LOGIT,
+            bias,
+            is_of_learned_shape=True,
+            from_image=True,
+            has_depth=False,
         )
 
     def learn(

@@ -62,11 +62,13 @@ class MeshSource(Source):
         estimate = self._head_pose(middle, fit.rotation, range_sigma, image)
         if across_sight_m(estimate.centre, (by_depth or expected).centre) > tuning.ONE_HEAD_M / 2:
             return None
-        bias = estimate.covariance  # the mesh errs as much on a person as from frame to frame
+        bias = estimate.covariance / 2  # the mesh reads each person's level a little differently
         if prior.rate is not None:
             estimate = _brought_up_to_date(estimate, prior.rate, image.age_s)
         evidence = min(presence, tuning.MOST_FACE_LOGIT)
-        return Measurement(NAME, estimate, evidence, bias, from_image=True, detail=size)
+        return Measurement(
+            NAME, estimate, evidence, bias, from_image=True, has_depth=bool(size), detail=size
+        )
 
     def learn(
         self, seen: Observation, fused: Estimate, measurements: list[Measurement], person: Person

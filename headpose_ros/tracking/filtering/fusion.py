@@ -14,6 +14,7 @@ class Fused(NamedTuple):
     estimate: Estimate
     bias: np.ndarray  # see Measurement
     image_share: float  # of the orientation, that comes from the image
+    has_depth: bool
 
 
 def fuse(measurements: list[Measurement]) -> Fused:
@@ -22,7 +23,7 @@ def fuse(measurements: list[Measurement]) -> Fused:
     for other in others:
         estimate, bias, share = _fuse_two(estimate, bias, other.estimate, other.bias)
         image_share += share * (other.from_image - image_share)
-    return Fused(estimate, bias, image_share)
+    return Fused(estimate, bias, image_share, first.has_depth or any(m.has_depth for m in others))
 
 
 @compiled

@@ -20,7 +20,8 @@ class Measurement(NamedTuple):
     is_of_learned_shape: bool = (
         False  # and not of the true head frame, as far as the source can tell
     )
-    from_image: bool = False
+    from_image: bool = False  # its orientation
+    has_depth: bool = True  # for its range
     detail: Any = None  # whatever the source needs when it is asked to learn
 
     def with_bias_as_noise(self) -> "Measurement":

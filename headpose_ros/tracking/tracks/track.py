@@ -83,7 +83,7 @@ class Track:
         self.estimate = seen.to_optical(self._filter.estimate)
         self._ease = 1.0 if prior.is_new else min(elapsed_s / tuning.MOTION_HOLDS_S, 1.0)
         self._image_share += self._ease * (fused.image_share - self._image_share)
-        self.is_by_image_alone = fused.image_share == 1
+        self.is_by_image_alone = not fused.has_depth
 
     def add_evidence(self, evidence: float, seen: Observation) -> None:
         self._confidence = 1 / (1 + math.exp(-evidence))

@@ -16,6 +16,7 @@ class OutputKind(NamedTuple):
     words: str  # as in "it is not ..."
     matches: Callable[[Path], bool]
     is_kept: bool = False  # the earlier file is set aside, because someone may have edited it
+    is_ambiguous: Callable[[Path], bool] = lambda path: False  # so is one that may be another kind
 
 
 NEW = OutputKind("empty", lambda path: False)
@@ -79,7 +80,8 @@ def whole_or_nothing(path: Path, kind: OutputKind = NEW) -> Iterator[Path]:
         partial = Path(folder, target.name)
         yield partial
         checked_target(path, kind)  # something may have been saved there meanwhile
-        if kind.is_kept and (earlier := set_aside(target)):
+        is_kept = kind.is_kept or (target.exists() and kind.is_ambiguous(target))
+        if is_kept and (earlier := set_aside(target)):
             logging.warning("the earlier %s is now %s", path, earlier.name)
         partial.replace(target)
 

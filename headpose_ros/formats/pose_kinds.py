@@ -28,7 +28,10 @@ def is_reference(path: Path) -> bool:
 
 
 TRACKED_POSES = OutputKind(
-    "a file of tracked poses", lambda path: _source_of(path) is not None and not is_reference(path)
+    "a file of tracked poses",
+    lambda path: _source_of(path) is not None and not is_reference(path),
+    # Without the column `source`, true poses look just like tracked ones.
+    is_ambiguous=lambda path: start_of(path).splitlines()[:1] == [FIRST_COLUMNS],
 )
 LABELS = OutputKind(
     "a file of model-labelled poses, and may hold true ones",

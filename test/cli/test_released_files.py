@@ -31,10 +31,13 @@ def test_a_pose_file_opens_whole(name):
     assert len(rows) == FRAMES
 
 
-def test_old_poses_compare_with_new_ones_and_may_be_replaced(headpose, tmp_path):
+def test_old_poses_compare_with_new_ones_and_are_set_aside(headpose, tmp_path):
     poses = shutil.copy(RELEASED / "poses.csv", tmp_path)
     assert headpose("track", RUN, "-o", poses).status == 0
     assert "source" in Path(poses).read_text()
+    assert headpose("track", RUN, "-o", poses).status == 0
+    assert [path.name for path in tmp_path.glob("poses.*.csv")] == ["poses.1.csv"]
+    assert (tmp_path / "poses.1.csv").read_bytes() == (RELEASED / "poses.csv").read_bytes()
     assert headpose("compare", RELEASED / "poses.csv", poses, *NEAR).out.startswith("agree: 6")
 
 

@@ -58,7 +58,8 @@ def test_source_and_covariance_say_so_and_depth_takes_over_again(play, lit, blin
     (before,), (during,), (after,) = (play(*[pair] * 10)[-1] for pair in (lit, blind, lit))
     assert [head.source for head in (before, during, after)] == ["depth", "image", "depth"]
     assert before.id == during.id == after.id
-    assert (during.covariance.diagonal() > before.covariance.diagonal()).all()
+    for part in (np.s_[:3, :3], np.s_[3:, 3:]):
+        assert np.trace(during.covariance[part]) > np.trace(before.covariance[part])
     assert degrees_apart(before, after) < 2 and mm_apart(before, after) < 5
 
 

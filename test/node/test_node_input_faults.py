@@ -23,7 +23,7 @@ from headpose_ros.node.inputs.transforms import STATIC_QOS
 from headpose_ros.node.playback.client import spin_until
 
 AZURE = (4.7247, 3.2092, 0, 0.0001, 0.1706, 5.0559, 4.7758, 0.8865)
-RAW_K = [731.0, 0, 319.5, 0, 731, 239.5, 0, 0, 1]
+RAW_K = np.array([731.0, 0, 319.5, 0, 731, 239.5, 0, 0, 1], float)
 LINK_TO_OPTICAL = np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 PERIOD_NS = 10**9 // 30
 
@@ -38,6 +38,7 @@ def projection(camera):
 
 
 def figures(node):
+    node.rig.wait(node.status, "diagnostics")
     return {pair.key: pair.value for pair in node.status().values}
 
 
@@ -63,7 +64,9 @@ def test_p_is_taken_for_rectified_depth_and_where_k_is_not_filled_in(node, scene
         d = list(map(float, terms))
         camera.info = info_of(scene.camera, k=RAW_K, p=p, d=d, distortion_model=model)
         assert_near(first_pose(node, camera), expected, 1e-4, 0.05)
-    camera.stream(lambda: figures(node)["calibration"].startswith("P with no distortion"))
+    camera.stream(
+        lambda: node.status() and figures(node)["calibration"].startswith("P with no distortion")
+    )
 
 
 def test_a_topics_name_shows_rectified_depth_also_under_zstd(rig, scene, expected):

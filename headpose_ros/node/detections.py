@@ -12,9 +12,8 @@ from std_msgs.msg import Header
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 
 from headpose_ros.attention.facing import Facing
-from headpose_ros.node.messages import pose_from_message
+from headpose_ros.node.messages import fill_pose, pose_from_message
 from headpose_ros.recordings.message_types import typestore
-from headpose_ros.tracking.angles import quaternion_of
 from headpose_ros.tracking.head import Head
 from headpose_ros.tracking.shape.head_model import HALF_SIZE_M, centre_of
 
@@ -51,9 +50,7 @@ class DetectionWriter:
             as_head.hypothesis.score = float(head.confidence)
             as_facing.hypothesis.class_id = facing.target
             as_facing.hypothesis.score = float(facing.probability)
-            point, turn = as_head.pose.pose.position, as_head.pose.pose.orientation
-            point.x, point.y, point.z = head.position.tolist()
-            turn.x, turn.y, turn.z, turn.w = quaternion_of(head.rotation)
+            fill_pose(as_head.pose.pose, head.pose)
             as_head.pose.covariance[:] = head.covariance.ravel()
             centre = detection.bbox.center.position
             centre.x, centre.y, centre.z = centre_of(head.position, head.rotation).tolist()

@@ -4,7 +4,6 @@ import math
 from array import array
 
 import numpy as np
-from builtin_interfaces.msg import Time
 from geometry_msgs import msg as geometry
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
@@ -17,12 +16,20 @@ from headpose_ros.tracking.angles import quaternion_of
 
 
 def header_message(stamp_ns: int, frame_id: str) -> Header:
-    sec, nanosec = divmod(stamp_ns, 10**9)
-    return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame_id)
+    return fill_header(Header(), stamp_ns, frame_id)
+
+
+def fill_header(message: Header, stamp_ns: int, frame_id: str) -> Header:
+    message.stamp.sec, message.stamp.nanosec = divmod(stamp_ns, 10**9)
+    message.frame_id = frame_id
+    return message
 
 
 def pose_message(pose: Pose) -> geometry.Pose:
-    message = geometry.Pose()
+    return fill_pose(geometry.Pose(), pose)
+
+
+def fill_pose(message: geometry.Pose, pose: Pose) -> geometry.Pose:
     point, turn = message.position, message.orientation
     point.x, point.y, point.z = pose.position.tolist()
     turn.x, turn.y, turn.z, turn.w = quaternion_of(pose.rotation)

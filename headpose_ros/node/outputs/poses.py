@@ -2,9 +2,10 @@
 
 from contextlib import ExitStack
 
-from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovariance, PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovarianceStamped
 from rclpy.node import Node
 
+from headpose_ros.node.messages import fill_header, fill_pose
 from headpose_ros.node.outputs.snapshot import Snapshot
 from headpose_ros.node.outputs.topic import Topic
 
@@ -17,18 +18,23 @@ class PrimaryPose:
         self._uncertain = Topic(
             node, PoseWithCovarianceStamped, "~/pose_with_covariance", resources
         )
+        # They are filled again and again, since making one takes as long as sending it.
+        self._pose, self._with_covariance = PoseStamped(), PoseWithCovarianceStamped()
+        self._with_covariance.header = self._pose.header
+        self._with_covariance.pose.pose = self._pose.pose
 
     def publish(self, snapshot: Snapshot) -> None:
-        if not snapshot.heads:
+        plain, uncertain = self._plain.wanted, self._uncertain.wanted
+        if not (snapshot.heads and (plain or uncertain)):
             return
-        if self._plain.wanted:
-            self._plain.publish(PoseStamped(header=snapshot.header, pose=snapshot.pose_messages[0]))
-        if self._uncertain.wanted:
-            covariance = snapshot.placed[0].covariance
-            pose = PoseWithCovariance(
-                pose=snapshot.pose_messages[0], covariance=covariance.ravel().tolist()
-            )
-            self._uncertain.publish(PoseWithCovarianceStamped(header=snapshot.header, pose=pose))
+        head = snapshot.placed[0]
+        fill_header(self._pose.header, snapshot.stamp_ns, snapshot.frame_id)
+        fill_pose(self._pose.pose, head.pose)
+        if plain:
+            self._plain.publish(self._pose)
+        if uncertain:
+            self._with_covariance.pose.covariance[:] = head.covariance.ravel()
+            self._uncertain.publish(self._with_covariance)
 
 
 class Poses:

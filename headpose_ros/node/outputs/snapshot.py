@@ -39,17 +39,12 @@ class Snapshot(ABC):
         return self.heads
 
     @cached_property
-    def poses(self) -> list[Pose]:
-        """Each head in `frame_id`."""
-        return [head.pose for head in self.placed]
-
-    @cached_property
     def header(self) -> Header:
         return header_message(self.stamp_ns, self.frame_id)
 
     @cached_property
     def pose_messages(self) -> list[PoseMessage]:
-        return list(map(pose_message, self.poses))
+        return [pose_message(head.pose) for head in self.placed]
 
     @abstractmethod
     def surroundings(self, centre: Centre | None) -> Surroundings: ...

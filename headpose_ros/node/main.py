@@ -50,9 +50,9 @@ def _run(program: str, module: str, kind: str) -> int:
         print(f"{program}: this needs ROS 2: source one", file=sys.stderr)
         return 2
     import rclpy
-    from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
+    from headpose_ros.node.executor import OneThreadExecutor
     from headpose_ros.node.transport import prepare_process
 
     make_node = getattr(import_module(f"headpose_ros.node.{module}"), kind)
@@ -66,7 +66,7 @@ def _run(program: str, module: str, kind: str) -> int:
     except RuntimeError as error:  # such as a parameter file that ROS cannot parse
         print(f"{program}:", *str(error).split(), file=sys.stderr)
         return 2
-    executor = SingleThreadedExecutor()
+    executor = OneThreadExecutor()
     try:
         executor.add_node(node)
         node.autostart()

@@ -5,10 +5,12 @@ from ros_rig import new_namespace
 # isort: split
 from lifecycle_msgs.msg import Transition
 from rclpy.lifecycle import LifecycleNode
+from rclpy.node import Node
 from rclpy.parameter import Parameter
 from std_msgs.msg import String
 
-from headpose_ros.node.inputs.subscription import OnlyWhile
+from headpose_ros.node.executor import OneThreadExecutor
+from headpose_ros.node.inputs.subscription import OnlyWhile, subscribe
 
 
 def test_a_message_can_be_taken_without_the_executor(rig):
@@ -40,3 +42,21 @@ def test_a_lifecycle_nodes_handler_state_machine_and_undeclared_overrides(rig):
     available = {number for number, *_ in node._state_machine.available_transitions}
     assert Transition.TRANSITION_CONFIGURE in available
     assert Transition.TRANSITION_ACTIVATE not in available
+
+
+def test_our_executor_takes_one_turn_for_each_callback_and_still_runs_tasks(rig):
+    node, executor = (
+        Node("turns", context=rig.ros.context),
+        OneThreadExecutor(context=rig.ros.context),
+    )
+    rig.callback(node.destroy_node)
+    rig.callback(executor.shutdown)
+    turns, tasks = [], []
+    node.create_timer(0.02, lambda: executor.create_task(tasks.append, len(turns)))
+    # Each turn asks once whether this one, which never hears anything, may be waited for.
+    counting = OnlyWhile(lambda: turns.append(1))
+    subscribe(node, String, f"{new_namespace()}/words", print, 1, callback_group=counting)
+    executor.add_node(node)
+    while len(tasks) < 20:
+        executor.spin_once()
+    assert tasks[-1] < 1.5 * len(tasks)

@@ -8,7 +8,8 @@ from statistics import median_low
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.node import Node
 
-from headpose_ros.node.status import LOG_SAME_EVERY_S, MAX_WORDS_LENGTH, Status
+from headpose_ros.node.status import MAX_WORDS_LENGTH, Status
+from headpose_ros.node.throttle import Throttle
 from headpose_ros.recordings.feed import Tracked
 from headpose_ros.settings import Settings
 from headpose_ros.tracking.clock import Step, missed_frames
@@ -24,6 +25,7 @@ class Health(Status):
         self._dropped = self._received = 0
         self._stamps_ns: deque[int] = deque(maxlen=1000)
         self._latencies_s: deque[float] = deque(maxlen=1000)
+        self._seat_log, self._image_log, self._file_log = Throttle(), Throttle(), Throttle()
         super().__init__(node, "tracking", node.resolve_topic_name("depth/image"))
 
     def enter(self, state: str) -> None:
@@ -58,8 +60,8 @@ class Health(Status):
         self._set(level, tracked.status[:MAX_WORDS_LENGTH], tracked.heads)
         if tracked.doubt:
             self._log_status()
-        elif not tracked.heads and tracked.from_seat_m < math.inf:
-            self._node.get_logger().info(self.words, throttle_duration_sec=LOG_SAME_EVERY_S)
+        elif not tracked.heads and tracked.from_seat_m < math.inf and self._seat_log.lets_pass():
+            self._node.get_logger().info(self.words)
 
         self._calibration = frame.calibration_choice
         self._say_once(self._calibration and f"calibration: {self._calibration}")
@@ -72,17 +74,15 @@ class Health(Status):
     def note_image_fault(self, fault: str, is_unusual: bool = False) -> None:
         """Why there is no colour image to use. The depth is tracked all the same."""
         self._color = fault[:MAX_WORDS_LENGTH]
-        if is_unusual or self._needs_image:
+        if (is_unusual or self._needs_image) and self._image_log.lets_pass():
             loss = "the fallback cannot work" if self._needs_image else "colour is not used"
-            words = f"{loss}: {self._color}"
-            self._node.get_logger().warning(words, throttle_duration_sec=LOG_SAME_EVERY_S)
+            self._node.get_logger().warning(f"{loss}: {self._color}")
 
     def note_pose_file(self, fault: str) -> None:
         """Why poses are not being saved; empty if they are. They are published all the same."""
         self._standing_fault = fault and f"pose_file: {fault}"
-        if fault:
-            logger = self._node.get_logger()
-            logger.error(self._standing_fault, throttle_duration_sec=LOG_SAME_EVERY_S)
+        if fault and self._file_log.lets_pass():
+            self._node.get_logger().error(self._standing_fault)
 
     def drop(self, reason: str) -> None:
         """An image could not be used."""

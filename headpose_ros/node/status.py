@@ -7,9 +7,9 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from headpose_ros.node.outputs.topic import Topic
+from headpose_ros.node.throttle import LOG_SAME_EVERY_S
 
 CONFIGURE_FAILED = "configure failed"
-LOG_SAME_EVERY_S = 10.0
 MAX_WORDS_LENGTH = 600  # a malformed message can hold strings of any length
 
 _REPORT_EVERY_S = 0.9  # checked on the node's ticks, the first of which after this is at 1 s

@@ -7,14 +7,13 @@ from rclpy.node import Node
 from headpose_ros.attention.facing import Facing, FacingJudge
 from headpose_ros.cockpit.centre import Centre
 from headpose_ros.node.outputs.snapshot import Snapshot
+from headpose_ros.node.throttle import Throttle
 from headpose_ros.settings import Settings
-
-_LOG_EVERY_S = 10.0
 
 
 class Facings:
     def __init__(self, node: Node, settings: Settings, centre: Callable[[], Centre | None]) -> None:
-        self._logger, self._centre = node.get_logger(), centre
+        self._logger, self._throttle, self._centre = node.get_logger(), Throttle(), centre
         self._settings, self._judge = settings, FacingJudge(settings)
         self._snapshot: Snapshot | None = None
         self._facings: list[Facing] = []
@@ -30,6 +29,6 @@ class Facings:
         if snapshot is not self._snapshot:
             around = snapshot.surroundings(self._centre())
             self._snapshot, self._facings = snapshot, self._judge.judge(snapshot.placed, around)
-            if self.fault and snapshot.heads:
-                self._logger.warning(self.fault, throttle_duration_sec=_LOG_EVERY_S)
+            if self.fault and snapshot.heads and self._throttle.lets_pass():
+                self._logger.warning(self.fault)
         return self._facings

@@ -102,9 +102,7 @@ def _format_number(value: float) -> str:
 
 
 @contextmanager
-def pose_file(
-    path: Path, centred: Callable[[Pose], Angles] | None = None, kind: OutputKind = TRACKED_POSES
-) -> Iterator[PoseWriter]:
+def pose_file(path: Path, kind: OutputKind = TRACKED_POSES) -> Iterator[PoseWriter]:
     """A writer whose file gets its name only if the block ends well."""
     with text_output(path, kind) as file:
-        yield PoseWriter(file, centred)
+        yield PoseWriter(file)

@@ -11,7 +11,6 @@ from scipy.spatial.transform import Rotation
 
 from headpose_ros.formats.pose_csv import PoseRow
 from headpose_ros.formats.pose_kinds import LABELS_SUFFIX
-from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.replay import track_frames
 from headpose_ros.recordings.transforms import interpolate
@@ -98,6 +97,5 @@ def _are_sure(one: Head, other: Head) -> bool:
 
 
 def _between(one: Head, other: Head) -> Head:
-    start, end = (Pose(head.position, head.rotation) for head in (one, other))
-    position, rotation = interpolate(start, end, share=0.5)
+    position, rotation = interpolate(one.pose, other.pose, share=0.5)
     return Head(1, position, rotation, one.covariance, min(one.confidence, other.confidence))

@@ -21,7 +21,7 @@ from headpose_ros.geometry.pose import Pose
 from headpose_ros.node.detections import DetectionWriter, heads_in
 from headpose_ros.node.inputs.transforms import STATIC_QOS
 from headpose_ros.node.messages import header_message, info_message, pose_message, transform_message
-from headpose_ros.node.outputs.viewpoint import LATCHED
+from headpose_ros.node.outputs.topic import LATCHED
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation.acting import facing_camera
 

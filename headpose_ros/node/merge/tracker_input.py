@@ -20,7 +20,7 @@ from headpose_ros.node.inputs.subscription import OnlyWhile, subscribe, take
 from headpose_ros.node.messages import pose_from_message
 from headpose_ros.node.outputs.group import SILENT_AFTER_S
 from headpose_ros.node.outputs.snapshot import Viewpoint
-from headpose_ros.node.outputs.viewpoint import LATCHED
+from headpose_ros.node.outputs.topic import LATCHED
 from headpose_ros.settings import Settings
 from headpose_ros.tracking.head import Head
 

@@ -6,8 +6,9 @@ from functools import partial
 from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.publisher import Publisher, PublisherEventCallbacks
-from rclpy.qos import QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile
 
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _FLUSH_TIMEOUT = Duration(nanoseconds=200_000_000)
 
 

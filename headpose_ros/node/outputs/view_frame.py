@@ -4,23 +4,20 @@ from contextlib import ExitStack
 
 import numpy as np
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from tf2_msgs.msg import TFMessage
 
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.node.messages import pose_message, transform_message
 from headpose_ros.node.outputs.result import Result
-from headpose_ros.node.outputs.topic import Topic
+from headpose_ros.node.outputs.topic import LATCHED, Topic
 from headpose_ros.tracking.up import UP_IN_IMAGE
-
-_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class ViewFrame:
     """A child of the poses' frame, so that it fits into any TF tree, or stands without one."""
 
     def __init__(self, node: Node, resources: ExitStack) -> None:
-        self._topic = Topic(node, TFMessage, "/tf_static", resources, _LATCHED)
+        self._topic = Topic(node, TFMessage, "/tf_static", resources, LATCHED)
         self._sent: tuple[str, str, bool] | None = None
 
     def publish(self, result: Result) -> None:

@@ -5,16 +5,13 @@ from contextlib import ExitStack
 import numpy as np
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo
 
 from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.node.messages import header_message, info_message, pose_message
 from headpose_ros.node.outputs.result import Result
-from headpose_ros.node.outputs.topic import Topic
-
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+from headpose_ros.node.outputs.topic import LATCHED, Topic
 
 
 class CameraViewpoint:

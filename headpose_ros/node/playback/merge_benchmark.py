@@ -20,7 +20,7 @@ from headpose_ros.geometry.pose import Pose
 from headpose_ros.merging.merger import HeadMerger
 from headpose_ros.node.detections import DetectionWriter
 from headpose_ros.node.messages import header_message, pose_message
-from headpose_ros.node.outputs.viewpoint import LATCHED
+from headpose_ros.node.outputs.topic import LATCHED
 from headpose_ros.node.playback.client import client_node, cpu_s_of, running, spin_until
 from headpose_ros.simulation.acting import facing_camera
 from headpose_ros.tracking.angles import head_rotation

@@ -7,18 +7,16 @@ from typing import Any
 
 from rclpy.duration import Duration
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs import msg as rosgraph
 from sensor_msgs.msg import CameraInfo, Image
 from tf2_msgs.msg import TFMessage
 
 from headpose_ros.node.messages import header_message
+from headpose_ros.node.outputs.topic import LATCHED
 from headpose_ros.recordings import bag_writer
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.recordings.message_types import typestore
 from headpose_ros.tracking.clock import USUAL_PERIOD_S, Clock, Step
-
-_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class Player:
@@ -38,7 +36,7 @@ class Player:
         self._publishers = self._needed | {
             bag_writer.COLOR_INFO_TOPIC: node.create_publisher(CameraInfo, "color/camera_info", 5),
             bag_writer.COLOR_TOPIC: node.create_publisher(Image, "color/image", 5),
-            bag_writer.STATIC_TF_TOPIC: node.create_publisher(TFMessage, "/tf_static", _LATCHED),
+            bag_writer.STATIC_TF_TOPIC: node.create_publisher(TFMessage, "/tf_static", LATCHED),
         }
         self._clock = node.create_publisher(rosgraph.Clock, "/clock", 1) if clock else None
         self._static_link = b""

@@ -67,6 +67,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, OSError) as error:
         print(prefix, *_cause(error).split(), file=sys.stderr)
         return EXIT_ERROR
+    except OverflowError as error:
+        print(prefix, f"a number is out of range: {error}", file=sys.stderr)
+        return EXIT_ERROR
     except MemoryError:  # Python's own exit status would say that a check has failed
         print(prefix, "out of memory", file=sys.stderr)
         return EXIT_ERROR

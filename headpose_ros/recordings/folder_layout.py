@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from os.path import expanduser
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,7 +67,8 @@ def _candidates(path: Path) -> list[Path]:
     if path.is_dir():
         files = _with_suffix(path.glob(f"{_DEPTH_FOLDER}/*"), depth_file.SUFFIXES) or path.iterdir()
     else:
-        pattern = glob.escape(str(path)) if path.exists() else str(path.expanduser())
+        # Not Path.expanduser, which raises for a mistyped ~data.
+        pattern = glob.escape(str(path)) if path.exists() else expanduser(path)  # noqa: PTH111
         files = map(Path, glob.glob(pattern))  # noqa: PTH207, as Path.glob takes no whole path
     found = _with_suffix(files, depth_file.SUFFIXES)
     return [file for file in found if file.stem.lower() not in _MATRIX_NAMES]
@@ -131,6 +133,8 @@ def _read_list(path: Path) -> list[tuple[int, Path]]:
         if line.strip() and not line.lstrip().startswith("#"):
             try:
                 seconds, name = line.split(maxsplit=1)
+                if abs(float(seconds)) >= 2**31:  # nanoseconds, most likely; ROS has no such stamp
+                    raise ValueError
                 file = path.parent / name.strip().replace("\\", "/")
                 entries.append((int(Decimal(seconds) * 10**9), file))
             except (ValueError, ArithmeticError):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from numbers import Integral, Real
 from os import PathLike, fspath
+from os.path import expanduser
 from typing import Any, NamedTuple, TypeVar
 
 _KINDS: dict[type, tuple[type | tuple[type, ...], str]] = {
@@ -23,6 +24,13 @@ class Form(NamedTuple):
 
     is_valid: Callable[[Any], bool]
     words: str
+
+
+# Path.expanduser raises a RuntimeError for any other, such as ~data/poses.csv with its / left out.
+PATH = Form(
+    lambda text: not expanduser(text).startswith("~"),  # noqa: PTH111
+    "a path, in which a leading ~ stands for a home folder that is known",
+)
 
 
 @dataclass(frozen=True)

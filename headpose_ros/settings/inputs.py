@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from headpose_ros.settings.declaration import Declared, setting
+from headpose_ros.settings.declaration import PATH, Declared, setting
 
 
 @dataclass(frozen=True)
@@ -11,6 +11,7 @@ class InputSettings(Declared):
         "",
         "The depth's calibration, as fx,fy,cx,cy in pixels or as a file. It overrules "
         "camera_info, which is then not needed.",
+        form=PATH,
         read_at_configure=True,
     )
     rectified: str = setting(

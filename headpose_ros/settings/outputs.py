@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from headpose_ros.settings.declaration import Declared, Form, setting
+from headpose_ros.settings.declaration import PATH, Declared, Form, setting
 
 
 def _is_address(text: str) -> bool:
@@ -46,6 +46,7 @@ class OutputSettings(Declared):
         "",
         "Also save the poses to this CSV file, frame by frame. An earlier file of that name is "
         "renamed, as poses.csv to poses.1.csv. Empty saves nothing.",
+        form=PATH,
         read_at_configure=True,
     )
     autostart: bool = setting(True, "Configure and activate at start, with no lifecycle manager.")

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from headpose_ros.settings.declaration import Declared, Form, setting
+from headpose_ros.settings.declaration import PATH, Declared, Form, setting
 
 if TYPE_CHECKING:
     import numpy as np
@@ -88,10 +88,14 @@ class TrackerSettings(Declared):
         "",
         "The ONNX file of the face detector YuNet, for fallback. Empty takes the one that headpose "
         "setup installed, or else fetches it once from the Hugging Face hub.",
+        form=PATH,
         read_at_configure=True,
     )
     model_folder: str = setting(
-        "", "A folder of fine-tuned models. Empty takes the shipped ones.", read_at_configure=True
+        "",
+        "A folder of fine-tuned models. Empty takes the shipped ones.",
+        form=PATH,
+        read_at_configure=True,
     )
     fixed_frame: str = setting(
         "",

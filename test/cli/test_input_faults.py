@@ -161,3 +161,26 @@ def test_the_check_of_the_input_is_quiet_on_real_recordings(data):
         feed.restart(feed.settings)
         doubts = {feed.track(frame).doubt for frame in read_recording(path, color=False)}
         assert doubts == {None}, path
+
+
+@pytest.mark.parametrize("setting", ["intrinsics", "model_folder", "fallback_model", "pose_file"])
+def test_a_mistyped_home_folder_in_a_setting_is_named(headpose, bag, setting):
+    status, _, err = headpose("track", bag, "--set", f"{setting}=~no_such_user/file")
+    assert status == 2 and setting in err and "home folder" in err
+
+
+def test_a_recording_in_a_mistyped_home_folder_does_not_exist(headpose):
+    status, _, err = headpose("track", "~no_such_user/run")
+    assert status == 2 and "~no_such_user/run does not exist" in err
+
+
+@pytest.mark.parametrize("stamp", ["1403636579763555584", "1e400"])
+def test_a_tum_list_whose_stamps_are_not_seconds_is_refused(headpose, tmp_path, stamp):
+    (tmp_path / "depth.txt").write_text(f"1.0 a.png\n{stamp} b.png\n")
+    status, _, err = headpose("track", tmp_path, "--intrinsics", "60,60,32,24")
+    assert status == 2 and "line 2 is not `seconds file`" in err
+
+
+def test_a_number_that_overflows_is_an_error_in_one_line(headpose, tmp_path):
+    status, _, err = headpose("simulate", tmp_path / "bag", "--seconds", "1e308")
+    assert status == 2 and len(err.splitlines()) == 1 and "out of range" in err

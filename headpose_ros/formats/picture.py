@@ -77,6 +77,15 @@ def read_picture(path: Path) -> Picture:
         raise ValueError(f"{path.name}: {error}") from None
 
 
+def bgr_copy(pixels: np.ndarray) -> np.ndarray:
+    """A decoded picture as BGR in memory of its own. numpy would copy a slice byte by byte."""
+    if pixels.ndim == 2:
+        return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
+    if pixels.strides[1:] == (3, -1):  # rgb8, which most cameras send
+        return cv2.cvtColor(pixels[..., ::-1], cv2.COLOR_RGB2BGR)
+    return pixels.copy()
+
+
 def _layout(encoding: str) -> tuple[str, int, Callable[[np.ndarray], np.ndarray]]:
     if encoding not in ENCODINGS:
         raise ValueError(f"encoding {encoding!r} is not one of {', '.join(ENCODINGS)}")

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-import cv2
 import numpy as np
 
 from headpose_ros.drawing import annotate, draw_heads
+from headpose_ros.formats.picture import bgr_copy
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.settings import Settings
 from headpose_ros.tracking.head import Head
@@ -22,7 +22,7 @@ def overlay(
     if image is None or pixels is None:
         unit_m = settings.depth_unit_m(frame.depth)
         return draw_heads(frame.depth, frame.camera, heads, unit_m, captions)
-    picture = pixels.copy() if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
+    picture = bgr_copy(pixels)
     camera = image.camera or frame.camera.resized(pixels.shape[1], pixels.shape[0])
     annotate(picture, camera, heads, image.pose, captions)
     return picture

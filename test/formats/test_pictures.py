@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from depth_encoders import damaged, zstd_transport
 
-from headpose_ros.formats.picture import picture_of
+from headpose_ros.formats.picture import bgr_copy, picture_of
 from headpose_ros.formats.raw_image import zstd
 
 BGRA = np.random.default_rng(0).integers(0, 256, (4, 6, 4), np.uint8)
@@ -24,6 +24,15 @@ def message(encoding, padding=0, **changes):
 def test_every_encoding_gives_bgr_or_grey(encoding, padding):
     expected = BGRA[..., :3] if encoding in ORDERS else BGRA[..., 0]
     assert np.array_equal(picture_of(message(encoding, padding)).decode(), expected)
+
+
+@pytest.mark.parametrize("padding", [0, 3])
+@pytest.mark.parametrize("encoding", [*ORDERS, "mono8"])
+def test_every_encoding_can_be_copied_to_draw_on(encoding, padding):
+    pixels = picture_of(message(encoding, padding)).decode()
+    copy = bgr_copy(pixels)
+    assert np.array_equal(copy, BGRA[..., :3] if encoding in ORDERS else BGRA[..., [0, 0, 0]])
+    assert copy.flags.c_contiguous and copy.flags.writeable and not np.shares_memory(copy, pixels)
 
 
 @pytest.mark.parametrize("fault", [{"data": b"cut"}, {"step": 6}, {"width": 0}, {"height": 10**6}])

@@ -20,7 +20,7 @@ from headpose_ros.tracking.filtering.fusion import Fused, fuse
 from headpose_ros.tracking.filtering.measurement import Measurement
 from headpose_ros.tracking.shape.head_model import HeadModel
 from headpose_ros.tracking.shape.surface import ShapeBasis
-from headpose_ros.tracking.source import Source
+from headpose_ros.tracking.source import Source, made_by
 from headpose_ros.tracking.tracks.search import Search
 from headpose_ros.tracking.warm_up import warm_up
 
@@ -81,4 +81,5 @@ def _colour_models() -> tuple[FaceMesh | None, YuNet | None, str]:
 
 def _icp_alone(measurements: list[Measurement]) -> Fused:
     """The other sources stand in only where ICP finds no surface."""
-    return fuse([each for each in measurements if each.source == "icp"] or measurements)
+    fused, icp = fuse(measurements), made_by(IcpSource.name, measurements)
+    return fuse([icp._replace(evidence=fused.evidence)]) if icp else fused

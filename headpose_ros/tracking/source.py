@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from headpose_ros.tracking.filtering.estimate import Estimate
-from headpose_ros.tracking.filtering.fusion import fuse
+from headpose_ros.tracking.filtering.fusion import Fused, fuse
 from headpose_ros.tracking.filtering.gating import gate
 from headpose_ros.tracking.filtering.measurement import Measurement
+from headpose_ros.tracking.keyframe import Keyframe
 from headpose_ros.tracking.observation import Observation
 from headpose_ros.tracking.shape.person import Person
 
@@ -29,9 +30,17 @@ class Prior(NamedTuple):
 class Source:
     """Knows nothing of tracks or of other sources. What it keeps of a head is in the `Person`."""
 
+    name = ""  # as its measurements give it
+
     def measure(self, seen: Observation, prior: Prior, person: Person) -> Measurement | None:
         """None if it sees no head there, or has nothing to add."""
         raise NotImplementedError
+
+    def follow(
+        self, seen: Observation, prior: Prior, person: Person, keyframe: Keyframe
+    ) -> np.ndarray | None:
+        """The head's step since a keyframe that this source led. None if anything is amiss."""
+        return None
 
     def learn(
         self, seen: Observation, fused: Estimate, measurements: list[Measurement], person: Person
@@ -53,6 +62,21 @@ def measure(
                 measured = fuse(gate(measurements)).estimate
                 prior = Prior(*prior[:2], measured, prior.evidence + measurement.evidence)
     return measurements
+
+
+def follow(
+    sources: Sequence[Source],
+    seen: Observation,
+    prior: Prior,
+    person: Person,
+    keyframe: Keyframe | None,
+) -> Fused | None:
+    """None if it is time for all sources to measure the head again."""
+    if keyframe is None:
+        return None
+    leader = next(source for source in sources if source.name == keyframe.leader.source)
+    step = leader.follow(seen, prior, person, keyframe)
+    return None if step is None else keyframe.moved_by(step)
 
 
 def made_by(name: str, measurements: list[Measurement]) -> Measurement | None:

@@ -9,7 +9,6 @@ from headpose_ros.geometry.color_image import ColorImage
 from headpose_ros.geometry.pose import STILL_CAMERA, Pose
 from headpose_ros.geometry.virtual_camera import DepthImage
 from headpose_ros.settings import Settings
-from headpose_ros.tracking import tuning
 from headpose_ros.tracking.arguments import (
     checked_depth,
     checked_image,
@@ -20,10 +19,11 @@ from headpose_ros.tracking.clock import Clock, Step
 from headpose_ros.tracking.colour.placed_image import FreezeWatch, PlacedImage
 from headpose_ros.tracking.filtering.gating import gate
 from headpose_ros.tracking.head import Head
+from headpose_ros.tracking.keyframe import keyframe_of
 from headpose_ros.tracking.observation import Observation
 from headpose_ros.tracking.pipeline import load_pipeline, pipeline_settings
-from headpose_ros.tracking.source import measure
-from headpose_ros.tracking.tracks.admission import admit, may_be_at
+from headpose_ros.tracking.source import follow, measure
+from headpose_ros.tracking.tracks.admission import admit, is_head
 from headpose_ros.tracking.tracks.seat import Seat, tracks_needed
 from headpose_ros.tracking.tracks.track import Track
 from headpose_ros.tracking.tracks.track_list import TrackList
@@ -63,18 +63,20 @@ class HeadTracker:
 
         # Known tracks, then a search's candidates, then lost tracks that those turn out to be.
         for track in chain(tracks.by_seniority(), newcomers, tracks.confirm(seen)):
-            prior = track.predict(seen)
-            measurements = measure(pipeline.sources, seen, prior, track.person)
-            evidence = sum(measurement.evidence for measurement in measurements)
-            fused = pipeline.fuse(gate(measurements)) if evidence > tuning.DETECTED_LOGIT else None
-            if fused is None or not may_be_at(fused.estimate, track, tracks, seen, settings):
+            prior, person, measurements = track.predict(seen), track.person, []
+            fused = follow(pipeline.sources, seen, prior, person, track.keyframe_at(seen.time_s))
+            if not fused and (measurements := measure(pipeline.sources, seen, prior, person)):
+                fused = pipeline.fuse(gate(measurements))
+            if not (fused and is_head(fused, track, tracks, seen, settings)):
                 self._miss(track, seen)
                 continue
             track.correct(seen, prior, fused)
-            track.add_evidence(evidence, seen)
-            if track.score.is_confirmed:
+            track.add_evidence(fused.evidence, seen)
+            if measurements and track.score.is_confirmed:
                 for source in pipeline.sources:
-                    source.learn(seen, fused.estimate, measurements, track.person)
+                    source.learn(seen, fused.estimate, measurements, person)
+                if not prior.is_new:
+                    track.keyframe = keyframe_of(measurements, fused, seen.time_s)
 
         shown = tracks.prune(seen.time_s, tracks_needed(settings))
         return self._report(shown, seen)
@@ -144,7 +146,7 @@ class HeadTracker:
         return step, seen
 
     def _miss(self, track: Track, seen: Observation) -> None:
-        track.missed_frames += 1
+        track.missed_frames, track.keyframe = track.missed_frames + 1, None
         track.score.miss(seen.time_s)
         if track.id and track.missed_frames == 1:
             self._pipeline.search.hasten()

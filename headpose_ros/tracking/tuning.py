@@ -10,9 +10,18 @@ cost   from the time budget
 # Search
 SEARCH_EVERY_S = 0.16  # cost
 SEARCH_IMAGE_EVERY_S = 1.0  # by YuNet, while someone is tracked already; cost
+RETRY_AFTER_S = 1.0  # at a place that the detector doubts, and where nothing was found; cost
 LEAST_PROPOSAL_SCORE = 0.2  # of the detector, from 0 to 1; sim
 DETECTOR_WEIGHT = 2.5  # on its logit, which its focal loss keeps small; sim
 ON_A_BODY_LOGIT = 5.0  # against a head below another, which is likelier a hand or a knee; sim
+
+# Keyframes
+KEYFRAME_EVERY_S = 0.18  # at the longest; cost
+LEADING_SHARE = 0.65  # of the information on the orientation, that lets a source follow; sim
+KEPT_FIT = 0.9  # of the keyframe's, while ICP follows; sim
+MOST_NOVELTY = 0.08  # of a view, from which the surface has little left to learn; sim
+LEAST_CORRELATION = 0.94  # of a face with its template; sim
+TEMPLATE_WEIGHT = 0.2  # neighbouring points of a face err together; sim
 
 # Network
 AIM_LATTICE_M = 0.008  # well within the errors of aim that it was trained on; sim
@@ -41,7 +50,8 @@ USELESS_ICP_RAD = 0.4  # the sigma of a fit that is not worth its time, at 1 m; 
 FACE_MARGIN = 1.35  # the window's width over the face's; real
 FACE_AIM_ERROR = 0.12  # as a share of the window; with more, a face is cropped again; real
 FACE_TURN_RAD = 0.045  # the sigma of the mesh's yaw and pitch; real
-FACE_ASIDE_RAD = 0.95  # turned so far from the camera, that is doubled; real
+FACE_ASIDE_RAD = 0.78  # turned so far from the camera, that is doubled; sim
+FACE_SATURATION_RAD = 2.1  # the mesh reads a turn too short by (its reading / this)²; real
 FACE_SIZE_SIGMA = 0.08  # between people, with the mesh's own error; body
 FACE_DEPTH_M = 0.005  # from the surface to the mean of the mesh's points; body
 LEAST_RELIEF_M = 0.012  # by which a face stands out, and a picture does not; real

@@ -3,18 +3,22 @@
 import numpy as np
 
 from headpose_ros.geometry.camera import Camera
+from headpose_ros.geometry.color_image import ColorImage
 from headpose_ros.geometry.pose import STILL_CAMERA
 from headpose_ros.geometry.virtual_camera import IMAGE_UP, DepthImage
 from headpose_ros.tracking.angles import FACING
 from headpose_ros.tracking.colour.face_crop import window_round
 from headpose_ros.tracking.colour.face_mesh import FaceMesh, fit_face
-from headpose_ros.tracking.depth import icp, network_source
+from headpose_ros.tracking.colour.face_template import FaceTemplate
+from headpose_ros.tracking.colour.placed_image import FreezeWatch, PlacedImage
+from headpose_ros.tracking.depth import icp, network_source, regression
 from headpose_ros.tracking.depth.detector import Detector
 from headpose_ros.tracking.depth.regression import PoseRegressor
 from headpose_ros.tracking.filtering.estimate import (
     UNINFORMATIVE,
     Estimate,
     about_point,
+    rotated,
     step_between,
     step_rotation,
 )
@@ -41,6 +45,7 @@ def warm_up(
         seen = Observation(time_s, depth, camera, IMAGE_UP, STILL_CAMERA)
         crop = seen.crop_at(pose.centre)
         _, summary, votes = regressor.read(crop)
+        regression.mixture(summary, summary, 0.0)
         network_source.decode(summary, votes, crop.rotation, 1.0, basis.model.keypoints_m, 1.0)
         measurements = [track.person.without_offset(Measurement("wall", pose))] * 2
         track.correct(seen, track.predict(seen), fuse(gate(measurements)))
@@ -52,8 +57,13 @@ def warm_up(
     step_between(pose, pose)
     if mesh:
         about_point(pose, pose.centre)
-        window = window_round(basis.model.keypoints_m + pose.centre, IMAGE_UP)
-        for channels in (1, 3):
-            image = np.broadcast_to(np.zeros((48, 64, channels), np.uint8), (48, 64, 3))
-            face = mesh.read(image, camera.lens, window)
+        rotated(pose, pose.rotation)
+        points_m = basis.model.keypoints_m
+        window = window_round(points_m + pose.centre, IMAGE_UP)
+        for shape in ((48, 64), (48, 64, 3)):
+            image = PlacedImage(
+                ColorImage(np.zeros(shape, np.uint8)), wall, camera, 0.0, FreezeWatch()
+            )
+            face = mesh.read(image.pixels, camera.lens, window)
         fit_face(face.points, face.points)
+        FaceTemplate(image, pose, points_m).step_in(image, np.zeros(6), np.zeros(6))

@@ -43,7 +43,7 @@ def test_networks_that_read_a_head_as_facing_opposite_ways_are_unsure_together()
     towards[regression.FORWARD : regression.SPREAD] = 0, 0, -1, 0, -1, 0
     away[regression.FORWARD : regression.SPREAD] = 0, 0, 1, 0, -1, 0
     agreed, opposed = (
-        regression.regressed_pose(regression._mixture(towards, other, 0.75), 2.0)
+        regression.regressed_pose(regression.mixture(towards, other, 0.75), 2.0)
         for other in (towards, away)
     )
     assert opposed.rotation[:, 0] == pytest.approx((0, 0, 1))

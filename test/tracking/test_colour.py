@@ -9,11 +9,16 @@ from stage import CAMERA, actor, degrees_apart, mm_apart, person
 from headpose_ros import Camera, ColorImage, HeadTracker, Settings
 from headpose_ros.evaluation.accuracy import real, referenced
 from headpose_ros.geometry.pose import STILL_CAMERA, Pose
+from headpose_ros.geometry.virtual_camera import IMAGE_UP
 from headpose_ros.recordings.reader import read_recording
 from headpose_ros.simulation.acting import backdrop, facing_camera, staged
 from headpose_ros.simulation.portrait import portrait
 from headpose_ros.simulation.sensors import SENSORS, to_millimetres
-from headpose_ros.tracking.angles import head_rotation
+from headpose_ros.tracking.angles import aside_rad, head_rotation
+from headpose_ros.tracking.colour.face_crop import window_round
+from headpose_ros.tracking.colour.face_mesh import GENERIC_FACE, FaceMesh, fit_face
+from headpose_ros.tracking.colour.model_files import FACE_MESH
+from headpose_ros.tracking.shape.head_model import centre_of
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +54,18 @@ def test_colour_gives_a_distant_head_its_orientation_on_the_first_frame(tracker)
     assert (head.source, by_depth.source) == ("depth+image", "depth")
     assert degrees_apart(head, scene.heads[0]) < 8 and mm_apart(head, scene.heads[0]) < 60
     assert np.trace(head.covariance[3:, 3:]) < np.trace(by_depth.covariance[3:, 3:]) / 2
+
+
+def test_faces_that_are_turned_far_are_not_read_as_turned_less(data):
+    folder, mesh = data / "people/turning-round", FaceMesh(FACE_MESH.path)
+    frames, generic_m = list(read_recording(folder)), np.load(GENERIC_FACE).astype(float)
+    shortfalls_rad = []
+    for number, (head,) in referenced.read_reference(folder).items():
+        if aside_rad(*head) > np.radians(45):
+            window = window_round(generic_m @ head.rotation.T + centre_of(*head), IMAGE_UP)
+            face = mesh.read(frames[number].image.pixels, frames[number].camera.lens, window)
+            shortfalls_rad.append(aside_rad(*head) - aside_rad(*fit_face(face.points, generic_m)))
+    assert len(shortfalls_rad) > 4 and abs(np.degrees(np.mean(shortfalls_rad))) < 3
 
 
 def test_the_image_may_be_grey_rgb_larger_or_of_another_camera(tracker):

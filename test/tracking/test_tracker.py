@@ -194,7 +194,8 @@ def test_a_model_folder_is_checked(tmp_path):
 def test_the_tracker_imports_neither_ros_nor_torch_and_compiles_nothing_after_it_is_made(
     one, tmp_path
 ):
-    np.save(tmp_path / "depth.npy", one[0])
+    far = next(demo_clip(distance_m=2.0, color=True))
+    np.savez(tmp_path / "images.npz", near=one[0], far=far.depth, bgr=far.image.pixels)
     program = f"""
 import sys, numba, numpy as np
 from headpose_ros import Camera, HeadTracker
@@ -202,9 +203,11 @@ def compiled():
     ours = [m for name, m in list(sys.modules.items()) if name.startswith("headpose_ros.tracking.")]
     kernels = [f for m in ours for f in vars(m).values() if numba.extending.is_jitted(f)]
     return sum(len(kernel.signatures) for kernel in kernels)
-tracker, depth = HeadTracker({CAMERA!r}), np.load({str(tmp_path / "depth.npy")!r})
+tracker, images = HeadTracker({CAMERA!r}), dict(np.load({str(tmp_path / "images.npz")!r}))
 before = compiled()
-assert all(tracker.update(depth, step / 10) for step in range(30))
+for depth, image in ((images["near"], None), (images["far"], images["bgr"])):
+    tracker.reset()
+    assert all(tracker.update(depth, step / 30, image=image) for step in range(60))
 assert before == compiled() > 0
 assert not {{"rclpy", "torch"}} & set(sys.modules)
 """

@@ -13,7 +13,9 @@ from headpose_ros import Camera, HeadTracker, Settings
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.simulation.acting import facing_camera
 from headpose_ros.tracking import network
+from headpose_ros.tracking.filtering.estimate import Estimate
 from headpose_ros.tracking.shape.personal_shape import PersonalShape
+from headpose_ros.tracking.tracks.search import Search
 
 
 @pytest.mark.parametrize("rate_hz", [2, 3, 5])
@@ -97,3 +99,11 @@ def test_the_source_in_the_docs_pulls_a_rolled_head_towards_upright():
     extended._pipeline.sources.insert(-1, example["Upright"]())
     (before,), (after,) = plain.update(depth, 0), extended.update(depth, 0)
     assert 0 < after.angles.roll < before.angles.roll - 0.002
+
+
+def test_a_doubtful_place_is_tried_once_a_second_and_a_likely_one_always():
+    search, here = Search(None, None, None), Estimate(np.array([0, 0, 2.0]), None, None)
+    beside = here._replace(centre=np.array([0.3, 0, 2.0]))
+    tries = [(here, -2, 0), (here, -2, 0.5), (beside, -2, 0.5), (here, 1, 0.6), (here, -2, 1.1)]
+    taken = [search.is_worth_a_try((place, odds), time_s) for place, odds, time_s in tries]
+    assert taken == [True, False, True, True, True]

@@ -43,18 +43,27 @@ def measure(arguments: Namespace) -> None:
             progress = tqdm(frames, name, scenes.EMPTY_SCENES, leave=False, disable=None)
             show(name, false_heads(trackers[arguments.methods[0]], progress))
         else:
-            runs: dict[str, list[Run]] = {method: [] for method in trackers}
-            identities = scenes.identities_of(name, arguments.first, arguments.identities)
-            for identity in tqdm(identities, name, leave=False, disable=None):
-                clip = film(name, identity, arguments.data, arguments.cache)
-                for method, tracker in trackers.items():
-                    runs[method].append(track(tracker, clip))
-                for frame in clip[::5] if name in STAGE_SCENES else []:
-                    stages.add(frame)
-            for method in trackers:
-                show(f"{name}, {method}", score(name, runs[method]))
+            with skipped_if_missing(name):
+                measure_scene(name, trackers, stages, arguments)
     for name, figures in stages.by_distance().items():
         show(name, figures)
+
+
+def measure_scene(
+    name: str, trackers: dict[str, HeadTracker], stages: StageScores, arguments: Namespace
+) -> None:
+    runs: dict[str, list[Run]] = {method: [] for method in trackers}
+    identities = scenes.identities_of(name, arguments.first, arguments.identities)
+    for identity in tqdm(identities, name, leave=False, disable=None):
+        clip = film(name, identity, arguments.data, arguments.cache)
+        if clip[0].image:
+            require_colour_models()
+        for method, tracker in trackers.items():
+            runs[method].append(track(tracker, clip))
+        for frame in clip[::5] if name in STAGE_SCENES else []:
+            stages.add(frame)
+    for method in trackers:
+        show(f"{name}, {method}", score(name, runs[method]))
 
 
 if __name__ == "__main__":

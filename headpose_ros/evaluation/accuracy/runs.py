@@ -1,12 +1,13 @@
 """Films the test scenes, or reads them from a cache, and tracks them."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 
 import numpy as np
 
 from headpose_ros.evaluation.accuracy.scenes import PROLONGED_S, SCENES, Take
+from headpose_ros.geometry.color_image import ColorImage
 from headpose_ros.geometry.pose import Pose
 from headpose_ros.recordings.frame import Frame
 from headpose_ros.simulation.filming import COLOUR_CAMERA, RATE_HZ
@@ -69,12 +70,15 @@ def _rendered(scene: str, identity: int, data: Path, cache: Path | None) -> list
             depths = stored["changes"]
             for before, change in pairwise(depths):
                 change += before
-            rows = zip(
-                depths, stored["stamps"], stored["positions"], stored["rotations"], strict=True
+            images = (
+                map(ColorImage, stored["images"]) if len(stored.get("images", ())) else repeat(None)
             )
+            truths = zip(stored["positions"], stored["rotations"], strict=True)
             return [
-                Frame(depth, int(stamp), COLOUR_CAMERA, truth=tuple(map(Pose, *truth)))
-                for depth, stamp, *truth in rows
+                Frame(depth, int(stamp), COLOUR_CAMERA, truth=tuple(map(Pose, *truth)), image=image)
+                for depth, stamp, truth, image in zip(
+                    depths, stored["stamps"], truths, images, strict=False
+                )
             ]
     frames = list(SCENES[scene](Take(data, identity)))
     if path:
@@ -82,6 +86,7 @@ def _rendered(scene: str, identity: int, data: Path, cache: Path | None) -> list
         np.savez_compressed(
             path.with_suffix(".partial.npz"),
             changes=np.diff([frame.depth for frame in frames], axis=0, prepend=np.uint16(0)),
+            images=[frame.image.pixels for frame in frames if frame.image],
             stamps=[frame.stamp_ns for frame in frames],
             positions=[[pose.position for pose in frame.truth or ()] for frame in frames],
             rotations=[[pose.rotation for pose in frame.truth or ()] for frame in frames],

@@ -85,6 +85,11 @@ def unseen_stereo(distance_m: float, take: Take) -> Clip:
     return replace(moving(distance_m, take), sensor=CensusStereo())
 
 
+def with_colour(distance_m: float, take: Take) -> Clip:
+    actor = take.actor()
+    return replace(take.seated(actor, distance_m), faces=[actor.person.face])
+
+
 def turned_away(take: Take) -> Clip:
     """Standing still at 1.0 to 1.6 m, seen from the side or from behind."""
     heading = take.rng.choice([-1, 1]) * np.radians([90, 135, 180][take.identity % 3])
@@ -213,6 +218,9 @@ SCENES: dict[str, Callable[[Take], Iterable[Frame]]] = {
     "unseen 0.6 m": partial(unseen_stereo, 0.6),
     "unseen 1.0 m": partial(unseen_stereo, 1.0),
     "unseen 1.5 m": partial(unseen_stereo, 1.5),
+    "colour 1.0 m": partial(with_colour, 1.0),
+    "colour 1.5 m": partial(with_colour, 1.5),
+    "colour 2.0 m": partial(with_colour, 2.0),
     "far": far,
     "covered": covered,
     "helmet": helmet,

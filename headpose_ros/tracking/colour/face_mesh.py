@@ -11,7 +11,9 @@ import cv2
 import numpy as np
 
 from headpose_ros.compiled import compiled
-from headpose_ros.geometry.small_matrices import rotate
+from headpose_ros.geometry.rotations import rotation_matrix
+from headpose_ros.geometry.small_matrices import add, cross, dot, matmul, rotate, unit
+from headpose_ros.tracking import tuning
 from headpose_ros.tracking.colour.face_crop import FaceWindow, crop_face
 from headpose_ros.tracking.model_folder import SHIPPED
 
@@ -48,9 +50,14 @@ class FaceMesh:
             self._points, self._presence = (o["index"] for o in self._network.get_output_details())
         except (RuntimeError, ValueError) as error:
             raise ValueError(f"{path} is not the face mesh: run `headpose setup` again") from error
+        self._half_size = np.empty((SIDE_PX // 2, SIDE_PX // 2, 3), np.float32)
 
     def read(self, bgr: np.ndarray, lens: np.ndarray, window: FaceWindow) -> Face:
-        crop_face(bgr, lens, window, self._input()[0])
+        if window.width * abs(lens[0]) > SIDE_PX / 2:
+            crop_face(bgr, lens, window, self._input()[0])
+        else:  # A crop of half the size holds all that the image does, and is enlarged faster.
+            crop_face(bgr, lens, window, self._half_size)
+            cv2.resize(self._half_size, (SIDE_PX, SIDE_PX), self._input()[0])
         self._network.invoke()
         in_crop = self._network.get_tensor(self._points).reshape(-1, 3)
         return Face(self._network.get_tensor(self._presence).item(), _unprojected(in_crop, window))
@@ -87,7 +94,18 @@ def fit_face(points: np.ndarray, model_m: np.ndarray) -> FaceFit:
     strengths, left, right = cv2.SVDecomp(products)  # NumPy's takes several times as long to call
     if cv2.determinant(products) < 0:
         left[:, 2] *= -1
-    return FaceFit(middle * (model_spread / strengths.sum()), left @ right)
+    return FaceFit(middle * (model_spread / strengths.sum()), _unsaturated(left @ right, middle))
+
+
+@compiled
+def _unsaturated(rotation: np.ndarray, middle: np.ndarray) -> np.ndarray:
+    """The further a face is turned from the camera, the more the mesh falls short of its turn."""
+    to_camera = unit((-middle[0], -middle[1], -middle[2]))
+    forward = (rotation[0, 0], rotation[1, 0], rotation[2, 0])
+    aside_rad = min(np.arccos(min(dot(to_camera, forward), 1.0)), np.pi / 2)
+    missing_rad = aside_rad**3 / tuning.FACE_SATURATION_RAD**2
+    turn = add((0.0, 0.0, 0.0), unit(cross(to_camera, forward)), missing_rad)
+    return matmul(rotation_matrix(turn), rotation)
 
 
 @compiled

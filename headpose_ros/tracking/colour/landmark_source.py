@@ -9,7 +9,7 @@ from headpose_ros.tracking import reprojection, tuning
 from headpose_ros.tracking.angles import aside_rad
 from headpose_ros.tracking.colour.face_depth import face_depth
 from headpose_ros.tracking.colour.face_finder import FaceFinder
-from headpose_ros.tracking.filtering.estimate import UNINFORMATIVE, Estimate, transformed
+from headpose_ros.tracking.filtering.estimate import UNINFORMATIVE, Estimate
 from headpose_ros.tracking.filtering.measurement import Measurement
 from headpose_ros.tracking.observation import Observation
 from headpose_ros.tracking.shape.person import Person
@@ -22,6 +22,8 @@ MOST_ASIDE_RAD = math.radians(60)  # beyond this YuNet guesses the far eye
 class LandmarkSource(Source):
     """It is far rougher than depth, so it speaks only where the depth shows no head."""
 
+    name = NAME
+
     def __init__(self, finder: FaceFinder) -> None:
         self._finder = finder
 
@@ -32,7 +34,7 @@ class LandmarkSource(Source):
         head = prior.predicted
         if face_depth(seen.depth, head.centre + head.rotation @ points_m.mean(0), seen.up).is_whole:
             return None
-        expected = transformed(head, *image.pose.inverse())
+        expected = image.from_depth_frame(head)
         found = self._finder.at(image, points_m, expected)
         if found is None:
             return None
@@ -43,7 +45,7 @@ class LandmarkSource(Source):
             pose = next_pose(found.slopes, points_m, expected)
         if pose is None:
             return None
-        pose = transformed(pose, *image.pose)
+        pose = image.to_depth_frame(pose)
         turn_rad = tuning.LANDMARK_BIAS_RAD * (1 if is_learned else 1.4)
         bias = _spread(pose.centre, turn_rad, tuning.FACE_SIZE_SIGMA)
         return Measurement(
@@ -66,7 +68,7 @@ class LandmarkSource(Source):
             return
         if image and image.is_usable:
             face.looked_s = seen.time_s
-            head = transformed(fused, *image.pose.inverse())
+            head = image.from_depth_frame(fused)
             if found := self._finder.at(image, face.landmarks.points_m, head):
                 face.landmarks.learn(found.slopes, head)
 

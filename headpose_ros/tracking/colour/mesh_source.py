@@ -4,22 +4,23 @@ import math
 
 import numpy as np
 
-from headpose_ros.geometry.pose import Pose
 from headpose_ros.geometry.virtual_camera import look_at
 from headpose_ros.tracking import tuning
 from headpose_ros.tracking.angles import FACING, aside_rad
 from headpose_ros.tracking.colour.face_crop import FaceWindow, window_round
 from headpose_ros.tracking.colour.face_depth import FaceDepth, face_depth
 from headpose_ros.tracking.colour.face_mesh import GENERIC_FACE, FaceFit, FaceMesh, fit_face
+from headpose_ros.tracking.colour.face_template import FaceTemplate
 from headpose_ros.tracking.colour.placed_image import PlacedImage
 from headpose_ros.tracking.filtering.estimate import (
     Estimate,
     about_point,
     retract,
     retract_in_body,
-    transformed,
+    rotated,
 )
-from headpose_ros.tracking.filtering.measurement import Measurement
+from headpose_ros.tracking.filtering.measurement import Measurement, surest
+from headpose_ros.tracking.keyframe import Keyframe
 from headpose_ros.tracking.observation import Observation
 from headpose_ros.tracking.shape.person import Person
 from headpose_ros.tracking.source import Prior, Source, made_by
@@ -32,6 +33,8 @@ _PER_RADIAN = np.array([tuning.LEVER_M, tuning.LEVER_M, 0.0, 1.0, 1.0, 0.5])
 
 
 class MeshSource(Source):
+    name = NAME
+
     def __init__(self, mesh: FaceMesh, without_depth: bool) -> None:
         """`without_depth` also follows a face where the depth shows nothing: the fallback."""
         self._mesh, self._without_depth = mesh, without_depth
@@ -63,26 +66,38 @@ class MeshSource(Source):
         if across_sight_m(estimate.centre, (by_depth or expected).centre) > tuning.ONE_HEAD_M / 2:
             return None
         bias = estimate.covariance / 2  # the mesh reads each person's level a little differently
+        detail = (size, estimate) if size else None
         if prior.rate is not None:
             estimate = _brought_up_to_date(estimate, prior.rate, image.age_s)
         evidence = min(presence, tuning.MOST_FACE_LOGIT)
         return Measurement(
-            NAME, estimate, evidence, bias, from_image=True, has_depth=bool(size), detail=size
+            NAME, estimate, evidence, bias, from_image=True, has_depth=bool(size), detail=detail
         )
+
+    def follow(
+        self, seen: Observation, prior: Prior, person: Person, keyframe: Keyframe
+    ) -> np.ndarray | None:
+        image, template = seen.image, person.face.template
+        if not (template and image and image.is_usable) or image.is_frozen or prior.rate is None:
+            return None
+        return template.step_in(image, keyframe.step_to(prior.predicted), prior.rate)
 
     def learn(
         self, seen: Observation, fused: Estimate, measurements: list[Measurement], person: Person
     ) -> None:
-        if (own := made_by(NAME, measurements)) and own.detail:
-            person.face.learn_size(own.detail)
+        person.face.template = None
+        if (own := made_by(NAME, measurements)) and own.detail and seen.image:
+            size, head = own.detail
+            person.face.learn_size(size)
+            if own is surest(measurements):
+                points_m = self._middle_m + size * (self._generic_m[::2] - self._middle_m)
+                person.face.template = FaceTemplate(seen.image, head, points_m)
 
     def _find(
         self, image: PlacedImage, expected: Estimate, size: float, is_new: bool
     ) -> tuple[float, FaceFit] | None:
         """Reads the window round the expected face, and another if the face lies off its centre."""
-        place = image.pose.inverse()
-        rotation = place.rotation @ expected.rotation
-        centre = place.position + place.rotation @ expected.centre
+        centre, rotation, _ = image.from_depth_frame(expected)
         if not centre[2] > tuning.ONE_HEAD_M:
             return None
         window = window_round(size * self._generic_m @ rotation.T + centre, rotation[:, 2].copy())
@@ -106,7 +121,7 @@ class MeshSource(Source):
         sigmas[2] = range_sigma * range_m
         face = Estimate(np.array([0, 0, range_m]), sight.T @ rotation, np.diag(sigmas**2))
         head = about_point(face, -self._middle_m)
-        return transformed(head, *Pose(np.zeros(3), sight).placed_by(image.pose))
+        return image.to_depth_frame(rotated(head, sight))
 
 
 def _size_by_depth(

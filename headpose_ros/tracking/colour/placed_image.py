@@ -9,6 +9,7 @@ from headpose_ros.geometry.camera import Camera
 from headpose_ros.geometry.color_image import ColorImage
 from headpose_ros.geometry.pose import STILL_CAMERA, Pose
 from headpose_ros.tracking import tuning
+from headpose_ros.tracking.filtering.estimate import Estimate, transformed
 
 _SPARSELY = np.s_[5::11, 5::11]
 
@@ -20,7 +21,7 @@ class FreezeWatch:
         self._image = self._depth = b""
 
     def is_frozen(self, image: np.ndarray, depth: np.ndarray) -> bool:
-        sample, depth_sample = image[_SPARSELY].tobytes(), depth[_SPARSELY].tobytes()
+        sample, depth_sample = image[..., 1][_SPARSELY].tobytes(), depth[_SPARSELY].tobytes()
         if sample != self._image:
             self._image, self._depth = sample, depth_sample
         return depth_sample != self._depth
@@ -62,6 +63,12 @@ class PlacedImage:
     def pose(self) -> Pose:
         """Of its optical frame in the depth's."""
         return self.given.pose or STILL_CAMERA
+
+    def to_depth_frame(self, estimate: Estimate) -> Estimate:
+        return transformed(estimate, *self.given.pose) if self.given.pose else estimate
+
+    def from_depth_frame(self, estimate: Estimate) -> Estimate:
+        return transformed(estimate, *self.given.pose.inverse()) if self.given.pose else estimate
 
 
 def camera_of(image: ColorImage, depth_camera: Camera) -> Camera:

@@ -4,9 +4,16 @@ import numpy as np
 
 from headpose_ros.tracking import tuning
 from headpose_ros.tracking.depth import icp
-from headpose_ros.tracking.filtering.estimate import UNINFORMATIVE, Estimate, retract_in_body
+from headpose_ros.tracking.filtering.estimate import (
+    ONE_FRAME_OF_MOTION,
+    UNINFORMATIVE,
+    Estimate,
+    retract_in_body,
+    step_between,
+)
 from headpose_ros.tracking.filtering.gating import mahalanobis_squared
 from headpose_ros.tracking.filtering.measurement import Measurement
+from headpose_ros.tracking.keyframe import Keyframe
 from headpose_ros.tracking.observation import Observation
 from headpose_ros.tracking.shape.person import Person
 from headpose_ros.tracking.shape.personal_shape import PersonalShape
@@ -19,6 +26,8 @@ NAME = "icp"
 class IcpSource(Source):
     """A surface that was learned on a wrong pose confirms that pose. So this measures motion, and
     carries the uncertainty of the surface's own pose as its bias."""
+
+    name = NAME
 
     def __init__(self, alone: bool) -> None:
         """`alone` uses the other sources only to start from."""
@@ -41,7 +50,7 @@ class IcpSource(Source):
         elif _agree(prior.measured or measured, prior.predicted):
             alignment = align(prior.predicted, measured)
         else:  # The head has jumped or the others are misled, by a hand say. The depth decides.
-            steady = prior.predicted._replace(covariance=_ONE_FRAME_OF_MOTION)
+            steady = prior.predicted._replace(covariance=ONE_FRAME_OF_MOTION)
             alignment = max(align(measured, measured), align(steady, steady), key=_fitness)
         if alignment.turn_information < _least_information(prior, crop.range_m):
             person.icp_due_s = seen.time_s + tuning.ERRORS_LAST_S  # the depth shows no features
@@ -50,6 +59,21 @@ class IcpSource(Source):
         return Measurement(
             NAME, alignment.likelihood, bias=bias, is_of_learned_shape=True, detail=alignment
         )
+
+    def follow(
+        self, seen: Observation, prior: Prior, person: Person, keyframe: Keyframe
+    ) -> np.ndarray | None:
+        """While the surface fits about as well as it did. Only a keyframe adds to it."""
+        shape, predicted = person.shape, prior.predicted
+        if person.would_learn_much(predicted.rotation, seen.time_s):
+            return None
+        start = Estimate(predicted.centre, predicted.rotation, UNINFORMATIVE)
+        alignment = icp.align(
+            shape.surface, seen.crop_at(start.centre), start, start, shape.noise_m
+        )
+        if not _fitness(alignment) > tuning.KEPT_FIT * _fitness(keyframe.leader.detail):
+            return None
+        return step_between(keyframe.leader.estimate, alignment.likelihood)
 
     def learn(
         self, seen: Observation, fused: Estimate, measurements: list[Measurement], person: Person
@@ -69,7 +93,7 @@ def misfit(seen: Observation, head: Estimate, shape: PersonalShape) -> float:
     """
     crop, generic = seen.crop_holding(head.centre), shape.basis.generic
     own = np.vstack([shape.surface[:VARIANCE], generic[VARIANCE:]])
-    head = head._replace(covariance=_ONE_FRAME_OF_MOTION)
+    head = head._replace(covariance=ONE_FRAME_OF_MOTION)
     own_m, generic_m = (
         icp.align(surface, crop, pose, pose, shape.noise_m).noise_m
         for surface, pose in ((own, head), (generic, retract_in_body(head, shape.anchor, 1.0)))
@@ -77,8 +101,6 @@ def misfit(seen: Observation, head: Estimate, shape: PersonalShape) -> float:
     return own_m / generic_m
 
 
-_FRAME_TURN_RAD = tuning.USUAL_TURN_RAD_S / 30
-_ONE_FRAME_OF_MOTION = np.diag([tuning.LEVER_M] * 3 + [1.0] * 3) ** 2 * _FRAME_TURN_RAD**2
 _EXACT = np.zeros((6, 6))
 
 

@@ -1,6 +1,5 @@
 """Regress: the pose network's reading of one crop, in the frame of the crop's virtual camera."""
 
-import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from headpose_ros.tracking.network import Network
 
 # The network's summary. Its offset is the head's centre from the crop's, in OFFSET_UNIT_M; its axes
 # are the head's x and z; its spreads are the logs of the mean absolute errors that it expects.
-PRESENCE, OFFSET, FORWARD, UPWARD, SPREAD, SUMMARY_SIZE = 0, 1, 4, 7, 10, 16
+PRESENCE, OFFSET, FORWARD, UPWARD, SPREAD, TURN_SPREAD, SUMMARY_SIZE = 0, 1, 4, 7, 10, 13, 16
 OFFSET_UNIT_M = 0.05
 SPREAD_UNITS = (0.01, 0.01, 0.01, 0.1, 0.1, 0.1)  # metres along, then radians about, x, y and z
 
@@ -46,28 +45,35 @@ class PoseRegressor:
         summary, votes = self._network(channels)
         if self._blob_network and (share := _blob_share(summary[0])):
             blob_summary, blob_votes = self._blob_network(channels)
-            summary[0] = _mixture(summary[0], blob_summary[0], share)
+            summary[0] = mixture(summary[0], blob_summary[0], share)
             votes += share * (blob_votes - votes)
         grid = votes.reshape(3, -1, GRID_CELLS, GRID_CELLS)
         return Reading(summary.item(PRESENCE), summary[0], grid)
 
 
+@compiled
 def _blob_share(summary: np.ndarray) -> float:
     """It rises evenly with the error that the first network expects, so that no pose jumps."""
-    values = summary.tolist()
-    if not values[PRESENCE] > tuning.HOPELESS_LOGIT:
+    if not summary[PRESENCE] > tuning.HOPELESS_LOGIT:
         return 0.0
-    error_rad = SPREAD_UNITS[-1] * math.hypot(*map(math.exp, values[-3:]))
+    squares = 0.0
+    for i in range(TURN_SPREAD, SUMMARY_SIZE):
+        squares += np.exp(2.0 * summary[i])
+    error_rad = SPREAD_UNITS[-1] * np.sqrt(squares)
     return tuning.BLOB_SHARE * min(max(error_rad / tuning.BLOB_FROM_RAD - 1, 0), 1)
 
 
-def _mixture(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
+@compiled
+def mixture(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
     """The mean of two summaries. The further their rotations differ, the less sure it is."""
-    apart = second - first
-    mean, turn = first + share * apart, apart[FORWARD:SPREAD]
-    variance = share * (1 - share) * (turn @ turn) / 3  # about each axis
+    mean, variance = first.copy(), 0.0  # about each axis
+    for i in range(SUMMARY_SIZE):
+        mean[i] += share * (second[i] - first[i])
+    for i in range(FORWARD, SPREAD):
+        variance += share * (1 - share) * (second[i] - first[i]) ** 2 / 3
     added = variance / (tuning.MEAN_ERROR_TO_SIGMA * SPREAD_UNITS[-1]) ** 2
-    mean[-3:] = np.log(np.exp(2 * mean[-3:]) + added) / 2
+    for i in range(TURN_SPREAD, SUMMARY_SIZE):
+        mean[i] = np.log(np.exp(2.0 * mean[i]) + added) / 2
     return mean
 
 

@@ -16,8 +16,13 @@ from headpose_ros.geometry.small_matrices import (
     rotate,
     transpose,
 )
+from headpose_ros.tracking import tuning
 
 UNINFORMATIVE = np.diag([0.1] * 3 + [1.0] * 3) ** 2  # a covariance that only steadies a solve
+# The covariance of how far a head moves in one frame at 30 Hz.
+ONE_FRAME_OF_MOTION = (
+    np.diag([tuning.LEVER_M] * 3 + [1.0] * 3) ** 2 * (tuning.USUAL_TURN_RAD_S / 30) ** 2
+)
 
 
 class Estimate(NamedTuple):

@@ -15,6 +15,7 @@ class Fused(NamedTuple):
     bias: np.ndarray  # see Measurement
     image_share: float  # of the orientation, that comes from the image
     has_depth: bool
+    evidence: float  # summed
 
 
 def fuse(measurements: list[Measurement]) -> Fused:
@@ -23,7 +24,8 @@ def fuse(measurements: list[Measurement]) -> Fused:
     for other in others:
         estimate, bias, share = _fuse_two(estimate, bias, other.estimate, other.bias)
         image_share += share * (other.from_image - image_share)
-    return Fused(estimate, bias, image_share, first.has_depth or any(m.has_depth for m in others))
+    has_depth = first.has_depth or any(each.has_depth for each in others)
+    return Fused(estimate, bias, image_share, has_depth, sum(m.evidence for m in measurements))
 
 
 @compiled

@@ -28,3 +28,8 @@ class Measurement(NamedTuple):
         """For a first frame. There is no motion to measure yet, so all errors weigh alike."""
         estimate = self.estimate._replace(covariance=self.estimate.covariance + self.bias)
         return self._replace(estimate=estimate, bias=NO_BIAS)
+
+
+def surest(measurements: list[Measurement]) -> Measurement:
+    """Of the orientation."""
+    return min(measurements, key=lambda each: each.estimate.turn_variance)

@@ -17,13 +17,16 @@ class ViewCounter:
     def __init__(self) -> None:
         self._rotation, self._time_s = np.eye(3), -math.inf
 
+    def is_new(self, rotation: np.ndarray, time_s: float) -> bool:
+        cosine = (np.vdot(rotation, self._rotation) - 1) / 2
+        is_turned = cosine <= math.cos(tuning.NEW_VIEW_RAD)
+        return is_turned or time_s - self._time_s >= tuning.ERRORS_LAST_S
+
     def takes(self, rotation: np.ndarray, time_s: float) -> bool:
         """Whether this is a new view. If so, the next ones are compared with it."""
-        cosine = (np.vdot(rotation, self._rotation) - 1) / 2
-        if cosine > math.cos(tuning.NEW_VIEW_RAD) and time_s - self._time_s < tuning.ERRORS_LAST_S:
-            return False
-        self._rotation, self._time_s = rotation, time_s
-        return True
+        if is_new := self.is_new(rotation, time_s):
+            self._rotation, self._time_s = rotation, time_s
+        return is_new
 
 
 class Offset:

@@ -52,6 +52,9 @@ class Person:
             self.shape.learn(alignment, by_depth.step, by_depth.variance)
             self._place_anchor(by_depth)
 
+    def would_learn_much(self, rotation: np.ndarray, time_s: float) -> bool:
+        return self.shape.novelty > tuning.MOST_NOVELTY and self._views.is_new(rotation, time_s)
+
     def bias(self, rotation: np.ndarray) -> np.ndarray:
         """The anchor's covariance, in the frame in which the head has this rotation."""
         return _in_parent_axes(self._anchor_variance, rotation)

@@ -23,6 +23,7 @@ class PersonalShape:
         self.basis, self.surface = basis, basis.generic
         self.noise_m = 3 * tuning.SURFACE_SIGMA_M  # of the readings about the surface
         self.anchor, self.anchor_variance = np.zeros(6), np.zeros(6)
+        self.novelty = 1.0  # the last view's share in all that is known of the points in it
         self._seen = np.zeros((3, len(basis.variance)), np.float32)
         self._expected_m = basis.model.radii_m
         self._views = 0
@@ -35,7 +36,8 @@ class PersonalShape:
         self, alignment: icp.Alignment, anchor_prior: np.ndarray, prior_variance: np.ndarray
     ) -> None:
         """From a view that is unlike the last one."""
-        _observe(self._seen, self.surface, alignment.points, alignment.matches, self.noise_m)
+        matched = alignment.points, alignment.matches
+        self.novelty = _observe(self._seen, self.surface, *matched, self.noise_m)
         self._views += 1
         if not self.is_settled or self._views % tuning.VIEWS_A_FIT == 0:
             self._fit_modes(anchor_prior, prior_variance)
@@ -67,8 +69,10 @@ class PersonalShape:
 @compiled
 def _observe(
     seen: np.ndarray, surface: np.ndarray, points: np.ndarray, matches: np.ndarray, noise_m: float
-) -> None:
-    """Adds each reading to the running mean of its point's radius, with a Cauchy weight."""
+) -> float:
+    """Adds each reading to the running mean of its point's radius, with a Cauchy weight. Returns
+    their mean share in those means."""
+    shares, count = 0.0, 1e-9
     for match, i in enumerate(points):
         facing, residual = matches[icp.FACING, match], matches[icp.RESIDUAL, match]
         if facing > 0:
@@ -85,6 +89,8 @@ def _observe(
             known = min(seen[WEIGHT, i] * noise_m**2 * 10, 1.0)
             seen[SCATTER, i] += 0.1 * known * facing * (excess - seen[SCATTER, i])
             seen[WEIGHT, i] = min(total, tuning.REMEMBERED_VIEWS / noise_m**2)
+            shares, count = shares + weight / total, count + 1
+    return shares / count
 
 
 @compiled

@@ -7,7 +7,7 @@ import numpy as np
 
 from headpose_ros.settings.tracker import TrackerSettings
 from headpose_ros.tracking import tuning
-from headpose_ros.tracking.filtering.estimate import Estimate
+from headpose_ros.tracking.filtering.fusion import Fused
 from headpose_ros.tracking.observation import Observation
 from headpose_ros.tracking.shape.head_model import CENTRE_M
 from headpose_ros.tracking.shape.person import Person
@@ -36,19 +36,25 @@ def admit(
         present = tracks.seen_at(seen.time_s)
         if holder := next((t for t in present if is_taken(start.centre, [t.centre])), None):
             holder.score.proposal_logit = logit
-        elif _has_room(start.centre, present, tracks_needed(settings)) and is_watched(
-            start.centre, seen.camera_pose, settings.watch_box, slack_m=2 * tuning.ONE_HEAD_M
+        elif (
+            _has_room(start.centre, present, tracks_needed(settings))
+            and is_watched(
+                start.centre, seen.camera_pose, settings.watch_box, 2 * tuning.ONE_HEAD_M
+            )
+            and search.is_worth_a_try((start, logit), seen.time_s)
         ):
             track = tracks.add(Track(start, logit, Person(basis)))
             yield track
             doubtful += not track.score.is_confirmed
 
 
-def may_be_at(
-    head: Estimate, track: Track, tracks: TrackList, seen: Observation, settings: TrackerSettings
+def is_head(
+    fused: Fused, track: Track, tracks: TrackList, seen: Observation, settings: TrackerSettings
 ) -> bool:
-    """Whether that is in the watched space, and no other track has it already."""
-    box = settings.watch_box
+    """Whether the evidence shows one, in the watched space, that no other track has already."""
+    head, box = fused.estimate, settings.watch_box
+    if not fused.evidence > tuning.DETECTED_LOGIT:
+        return False
     if box and not is_watched(head.centre - head.rotation @ CENTRE_M, seen.camera_pose, box):
         return False
     others = tracks.seen_at(seen.time_s)

@@ -17,6 +17,7 @@ from headpose_ros.tracking.filtering.fusion import Fused
 from headpose_ros.tracking.filtering.gating import impossible_turn
 from headpose_ros.tracking.filtering.imm import ImmFilter
 from headpose_ros.tracking.head import Head
+from headpose_ros.tracking.keyframe import Keyframe
 from headpose_ros.tracking.observation import Observation
 from headpose_ros.tracking.shape.head_model import CENTRE_M
 from headpose_ros.tracking.shape.person import Person
@@ -40,6 +41,7 @@ class Track:
         """From this pose in the optical frame, with no motion known."""
         self.estimate = start
         self._filter: ImmFilter | None = None
+        self.keyframe: Keyframe | None = None
         self._anchor = self.person.anchor
         self._image_share, self._believed_s = 0.0, -math.inf
         self._ambiguity = 0.0  # the least variance of the heading that is reported
@@ -69,6 +71,12 @@ class Track:
         if seen.camera_pose:
             rate = rate @ step_rotation(seen.camera_pose.rotation)
         return Prior(seen.to_optical(self._filter.predict(seen.time_s)), rate)
+
+    def keyframe_at(self, time_s: float) -> Keyframe | None:
+        """The one to follow from, unless the next frame would be too late for a new one."""
+        next_s = time_s + (time_s - self.seen_s)
+        is_recent = self.keyframe and next_s - self.keyframe.time_s < tuning.KEYFRAME_EVERY_S
+        return self.keyframe if is_recent else None
 
     def correct(self, seen: Observation, prior: Prior, fused: Fused) -> None:
         """Filters this frame's measurement."""

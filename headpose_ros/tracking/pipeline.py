@@ -24,7 +24,7 @@ from headpose_ros.tracking.source import Source, made_by
 from headpose_ros.tracking.tracks.search import Search
 from headpose_ros.tracking.warm_up import warm_up
 
-_VOTE_WEIGHTS = {"fusion": tuning.VOTE_WEIGHT, "regression": 0.0, "pnp": 10.0, "icp": 0.0}
+_VOTE_WEIGHTS = {"fusion": tuning.VOTE_WEIGHT, "pnp": tuning.VOTE_WEIGHT_ALONE}
 
 
 class Pipeline(NamedTuple):
@@ -55,7 +55,8 @@ def load_pipeline(settings: TrackerSettings) -> Pipeline:
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise ValueError(f"{path} holds networks that headpose cannot run: {error}") from error
 
-    sources: list[Source] = [NetworkSource(regressor, model.keypoints_m, _VOTE_WEIGHTS[method])]
+    vote_weight = _VOTE_WEIGHTS.get(method, 0.0)
+    sources: list[Source] = [NetworkSource(regressor, model.keypoints_m, vote_weight)]
     if mesh and yunet:
         sources.append(FaceCheckSource(yunet))
         sources.append(MeshSource(mesh, without_depth=settings.fallback))

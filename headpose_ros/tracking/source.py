@@ -30,7 +30,7 @@ class Prior(NamedTuple):
 class Source:
     """Knows nothing of tracks or of other sources. What it keeps of a head is in the `Person`."""
 
-    name = ""  # as its measurements give it
+    name = ""  # as its measurements give it; only a source that follows needs one
 
     def measure(self, seen: Observation, prior: Prior, person: Person) -> Measurement | None:
         """None if it sees no head there, or has nothing to add."""
@@ -74,8 +74,8 @@ def follow(
     """None if it is time for all sources to measure the head again."""
     if keyframe is None:
         return None
-    leader = next(source for source in sources if source.name == keyframe.leader.source)
-    step = leader.follow(seen, prior, person, keyframe)
+    leader = next((source for source in sources if source.name == keyframe.leader.source), None)
+    step = leader.follow(seen, prior, person, keyframe) if leader else None
     return None if step is None else keyframe.moved_by(step)
 
 

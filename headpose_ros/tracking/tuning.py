@@ -36,6 +36,7 @@ UNSURE_TURN_RAD = 0.144  # a wider sigma has heavy tails, and speaks against a h
 REVERSIBLE = 0.25  # with a forward axis so much short of 1, either way is as likely; sim
 MOST_DOUBT = 0.7  # logits that an unsure orientation costs, since distant faces are blobs; real
 VOTE_WEIGHT = 0.04  # the fourteen keypoints err together, like one; sim
+VOTE_WEIGHT_ALONE = 10.0  # for the method pnp, which leaves the regressed pose no say; stat
 
 # ICP
 DEPTH_EDGE_M = 0.02  # neighbouring readings further apart are an edge; sim
@@ -59,7 +60,8 @@ LEAST_DEPTH_SHARE = 0.4  # of a face, to give its range; sim
 WHOLE_DEPTH_SHARE = 0.85  # sim
 MOST_FACE_LOGIT = 14.0  # the evidence of a clear face, enough to confirm a head; real
 IMAGE_DELAY_S = 0.04  # the sigma of the age of an image with no stamp: about one frame; stat
-FACE_EVERY_S = 0.05  # the mesh errs alike in neighbouring frames, so every other one does; cost
+FACE_EVERY_S = 0.05  # where the depth is unsure, and the face cannot be followed; cost
+KNOWN_FACE_EVERY_S = 1.0  # where the depth is sure, and the face has been learned; cost
 LANDMARK_SIGMA_M = 0.002  # of YuNet's landmarks; sim
 LANDMARK_BIAS_RAD = 0.13  # of the pose from them; sim
 LANDMARK_RANGE_STEP = 0.012  # the sigma of a face's approach in one frame, over its range; sim

@@ -30,8 +30,6 @@ EYES_TO_MOUTH_M = (0.035, 0.095)  # of any face, also a child's that looks down
 
 
 class FaceCheckSource(Source):
-    name = NAME
-
     def __init__(self, yunet: YuNet) -> None:
         self._yunet = yunet
 

@@ -22,8 +22,6 @@ MOST_ASIDE_RAD = math.radians(60)  # beyond this YuNet guesses the far eye
 class LandmarkSource(Source):
     """It is far rougher than depth, so it speaks only where the depth shows no head."""
 
-    name = NAME
-
     def __init__(self, finder: FaceFinder) -> None:
         self._finder = finder
 

@@ -137,18 +137,25 @@ def _size_by_depth(
 
 
 def _is_worth_a_look(time_s: float, prior: Prior, person: Person) -> bool:
-    """Often where depth is unsure. Else only now and then, to learn the face."""
     by_depth = prior.measured
     if by_depth is None or prior.evidence < tuning.KEEP_LOGIT:
         return not prior.is_new or prior.evidence > tuning.DETECTED_LOGIT
     sigma_rad = math.sqrt(by_depth.turn_variance)
     if aside_rad(by_depth.centre, by_depth.rotation) > math.pi / 2 + 2 * sigma_rad:
         return False
-    is_sure = sigma_rad < tuning.FACE_TURN_RAD
-    if time_s - person.face.looked_s < (tuning.SEARCH_EVERY_S if is_sure else tuning.FACE_EVERY_S):
+    if time_s - person.face.looked_s < _wait_s(sigma_rad, person.face.views):
         return False
     person.face.looked_s = time_s
     return True
+
+
+def _wait_s(depth_sigma_rad: float, views: int) -> float:
+    """Between two looks. Where the depth is the surer, the face is only being learned, and each
+    view teaches less than the one before."""
+    if depth_sigma_rad > 2 * tuning.FACE_TURN_RAD:
+        return tuning.FACE_EVERY_S
+    learned = min(views / tuning.REMEMBERED_VIEWS, 1.0) * (depth_sigma_rad < tuning.FACE_TURN_RAD)
+    return max(learned * tuning.KNOWN_FACE_EVERY_S, tuning.SEARCH_EVERY_S)
 
 
 def _expected(prior: Prior, person: Person, up: np.ndarray) -> Estimate:

@@ -21,8 +21,6 @@ NEAREST_CENTRE_M = 0.15  # any nearer, and the camera would touch the face
 
 
 class NetworkSource(Source):
-    name = NAME
-
     def __init__(
         self, regressor: PoseRegressor, keypoints_m: np.ndarray, vote_weight: float
     ) -> None:

@@ -27,6 +27,7 @@ def add_scene_options(parser: ArgumentParser) -> None:
     add("--people", type=int, choices=range(1, 5), default=1, help="how many (default: 1)")
     add("--seed", type=int, default=0, help="chooses the people and their motion")
     add("--pan", type=not_negative, default=0.0, metavar="RAD/S", help="swing the camera; adds /tf")
+    add("--color", action="store_true", help="also film painted faces with a colour camera")
 
 
 def scene_frames(arguments: Namespace) -> "Iterator[Frame]":
@@ -43,6 +44,7 @@ def scene_frames(arguments: Namespace) -> "Iterator[Frame]":
         seed=arguments.seed,
         people=arguments.people,
         pan_rad_s=arguments.pan,
+        color=arguments.color,
     )
 
 

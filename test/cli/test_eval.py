@@ -112,3 +112,8 @@ def test_the_original_biwi_frames_each_alone(headpose, data):
     sequences = json.loads(result.out)["sequences"]
     assert {name: one["frames"] for name, one in sequences.items()} == {"01": 4, "11": 3}
     assert overall(result)["raw"]["within_10_deg"] == pytest.approx(1)
+
+
+def test_a_simulated_bag_can_have_colour_which_the_tracker_uses(headpose, data, tmp_path):
+    headpose("simulate", tmp_path / "run", "--distance", 2, "--seconds", 0.2, "--color")
+    assert headpose("track", tmp_path / "run").out.count("depth+image") == 6

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import combinations
+from os.path import realpath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -72,9 +73,9 @@ def run(arguments: Namespace) -> int:
 def _check_arguments(arguments: Namespace) -> None:
     if arguments.end <= arguments.start:
         raise ValueError("--end must come after --start")
-    paths = {name: path.resolve() for name in _OUTPUTS if (path := getattr(arguments, name))}
+    paths = {name: realpath(path) for name in _OUTPUTS if (path := getattr(arguments, name))}
     for one, other in combinations(paths, 2):
-        if paths[one] == paths[other] != Path(os.devnull).resolve():
+        if paths[one] == paths[other] != realpath(os.devnull):
             raise ValueError(f"--{one} and --{other} name the same file")
 
 

@@ -46,7 +46,9 @@ def checked_target(path: Path, kind: OutputKind) -> Path:
     """The file behind any links, once it is known that writing there would destroy nothing."""
     if path.is_dir():
         raise ValueError(f"cannot write {path}: a folder of that name exists")
-    target = path.resolve()
+    target = Path(os.path.realpath(path))  # Path.resolve raises a RuntimeError for a loop
+    if target.is_symlink():
+        raise ValueError(f"cannot write {path}: its links lead round in a loop")
     if not target.parent.is_dir():
         raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
     if not os.access(target.parent, os.W_OK):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from os.path import realpath
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,8 @@ class VideoFile:
 
     def _as_frame(self, picture: np.ndarray) -> av.VideoFrame:
         """OpenCV converts the colours several times faster than FFmpeg."""
-        if picture.shape[1::-1] != (size := (self._stream.width, self._stream.height)):
+        codec = self._stream.codec_context
+        if picture.shape[1::-1] != (size := (codec.width, codec.height)):
             picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
         planes: np.ndarray = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
         return av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
@@ -79,7 +81,7 @@ def _open(path: Path, mode: Any) -> Any:
 @contextmanager
 def video_file(path: Path) -> Iterator[VideoFile]:
     """A video that gets its name only if the block ends well and every frame has been saved."""
-    if path.resolve().suffix.lower() not in _FORMATS:
+    if Path(realpath(path)).suffix.lower() not in _FORMATS:
         raise ValueError(f"a video's name must end in {' or '.join(_FORMATS)}, not {path.name}")
     with whole_or_nothing(path, OutputKind("a video that headpose drew", _is_ours)) as partial:
         container = _open(partial, "w")

@@ -113,3 +113,10 @@ def test_a_video_on_a_full_disk_is_an_error_and_no_file(headpose, run, tmp_path,
         result = headpose("track", run, "--video", tmp_path / name)
     assert (result.status, f"{name}: File too large" in result.err) == (2, True)
     assert list(tmp_path.iterdir()) == [run]
+
+
+@pytest.mark.parametrize(("option", "name"), [("-o", "loop.csv"), ("--video", "loop.mp4")])
+def test_a_link_to_itself_is_refused_in_one_line(headpose, run, tmp_path, option, name):
+    (tmp_path / name).symlink_to(name)
+    result = headpose("track", run, option, tmp_path / name)
+    assert result.status == 2 and "loop" in result.err and (tmp_path / name).is_symlink()

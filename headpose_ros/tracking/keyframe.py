@@ -11,6 +11,7 @@ import numpy as np
 from headpose_ros.tracking import tuning
 from headpose_ros.tracking.filtering.estimate import Estimate, retract, step_between
 from headpose_ros.tracking.filtering.fusion import Fused
+from headpose_ros.tracking.filtering.gating import mahalanobis_squared
 from headpose_ros.tracking.filtering.measurement import Measurement, surest
 
 
@@ -29,9 +30,13 @@ class Keyframe(NamedTuple):
 
 
 def keyframe_of(measurements: list[Measurement], fused: Fused, time_s: float) -> Keyframe | None:
-    """None unless the head is clear, and one measurement has given most of its orientation."""
+    """None unless the head is clear, one measurement has given most of its orientation, and no
+    other contradicts that one."""
     leader = surest(measurements)
     share = fused.estimate.turn_variance / leader.estimate.turn_variance
-    if fused.evidence > tuning.CLUTTER_LOGIT and share > tuning.LEADING_SHARE:
-        return Keyframe(time_s, fused, leader)
-    return None
+    if not (fused.evidence > tuning.CLUTTER_LOGIT and share > tuning.LEADING_SHARE):
+        return None
+    others = (each.estimate for each in measurements if each is not leader)
+    if any(mahalanobis_squared(other, leader.estimate) > tuning.GATE_CHI2 for other in others):
+        return None
+    return Keyframe(time_s, fused, leader)

@@ -18,6 +18,7 @@ ON_A_BODY_LOGIT = 5.0  # against a head below another, which is likelier a hand 
 # Keyframes
 KEYFRAME_EVERY_S = 0.18  # at the longest; cost
 LEADING_SHARE = 0.65  # of the information on the orientation, that lets a source follow; sim
+FIRM_FIT_RAD = 0.023  # with a wider sigma, ICP alone slides off the head; sim
 KEPT_FIT = 0.9  # of the keyframe's, while ICP follows; sim
 MOST_NOVELTY = 0.08  # of a view, from which the surface has little left to learn; sim
 LEAST_CORRELATION = 0.94  # of a face with its template; sim
@@ -51,7 +52,8 @@ USELESS_ICP_RAD = 0.4  # the sigma of a fit that is not worth its time, at 1 m; 
 FACE_MARGIN = 1.35  # the window's width over the face's; real
 FACE_AIM_ERROR = 0.12  # as a share of the window; with more, a face is cropped again; real
 FACE_TURN_RAD = 0.045  # the sigma of the mesh's yaw and pitch; real
-FACE_ASIDE_RAD = 0.78  # turned so far from the camera, that is doubled; sim
+FACE_ASIDE_RAD = 1.05  # turned so far from the camera, that is doubled; sim
+FACE_MISFIT_M = 0.005  # and so it is where the points are so far from the generic face; sim
 FACE_SATURATION_RAD = 2.1  # the mesh reads a turn too short by (its reading / this)²; real
 FACE_SIZE_SIGMA = 0.08  # between people, with the mesh's own error; body
 FACE_DEPTH_M = 0.005  # from the surface to the mean of the mesh's points; body

@@ -64,8 +64,18 @@ def test_faces_that_are_turned_far_are_not_read_as_turned_less(data):
         if aside_rad(*head) > np.radians(45):
             window = window_round(generic_m @ head.rotation.T + centre_of(*head), IMAGE_UP)
             face = mesh.read(frames[number].image.pixels, frames[number].camera.lens, window)
-            shortfalls_rad.append(aside_rad(*head) - aside_rad(*fit_face(face.points, generic_m)))
+            fit = fit_face(face.points, generic_m)
+            shortfalls_rad.append(aside_rad(*head) - aside_rad(fit.middle, fit.rotation))
     assert len(shortfalls_rad) > 4 and abs(np.degrees(np.mean(shortfalls_rad))) < 3
+
+
+@pytest.mark.parametrize("noise_m", [0, 0.002])
+def test_a_faces_fit_gives_its_range_and_how_misshapen_it_is(noise_m):
+    rng, generic_m = np.random.default_rng(0), np.load(GENERIC_FACE).astype(float)
+    face_m = generic_m - generic_m.mean(0) + rng.normal(0, noise_m, generic_m.shape)
+    fit = fit_face((face_m @ head_rotation(0, 0, 0.3).T + (0, 0, 2)) / 2, generic_m)
+    assert fit.middle == pytest.approx((0, 0, 2), abs=0.01)
+    assert fit.misfit_m == pytest.approx(noise_m * 3**0.5, rel=0.1, abs=1e-6)
 
 
 def test_the_image_may_be_grey_rgb_larger_or_of_another_camera(tracker):

@@ -17,6 +17,10 @@ from headpose_ros.tracking.colour.face_template import FaceTemplate
 from headpose_ros.tracking.colour.placed_image import FreezeWatch, PlacedImage
 from headpose_ros.tracking.depth.regression import PoseRegressor
 from headpose_ros.tracking.filtering.estimate import UNINFORMATIVE, Estimate, step_between
+from headpose_ros.tracking.filtering.fusion import fuse
+from headpose_ros.tracking.filtering.gating import gate
+from headpose_ros.tracking.filtering.measurement import Measurement
+from headpose_ros.tracking.keyframe import keyframe_of
 from headpose_ros.tracking.shape.head_model import centre_of
 
 
@@ -116,3 +120,22 @@ def test_a_template_gives_up_on_a_face_that_is_covered_or_gone():
     assert step_by_template(before, head, before) == pytest.approx(np.zeros(6), abs=1e-6)
     for after in (covered, np.zeros_like(before), np.roll(before, 40, axis=1)):
         assert step_by_template(before, head, after) is None
+
+
+@pytest.mark.parametrize(
+    ("network_sigma_rad", "apart_rad", "evidence", "is_keyframe"),
+    [(0.1, 0.1, 10, True), (0.02, 0, 10, False), (0.1, 1.0, 10, False), (0.1, 0.1, 2, False)],
+    ids=["led", "shared", "contradicted", "faint"],
+)
+def test_only_a_clear_head_with_one_undisputed_leader_is_followed(
+    network_sigma_rad, apart_rad, evidence, is_keyframe
+):
+    def measurement(name, yaw_rad, sigma_rad, evidence=0):
+        rotation = Rotation.from_euler("y", yaw_rad).as_matrix()
+        return Measurement(name, Estimate(np.ones(3), rotation, sigma_rad**2 * np.eye(6)), evidence)
+
+    both = [
+        measurement("network", apart_rad, network_sigma_rad, evidence),
+        measurement("icp", 0, 0.02),
+    ]
+    assert bool(keyframe_of(both, fuse(gate(both)), 0.0)) == is_keyframe

@@ -1,5 +1,6 @@
 """MediaPipe's face mesh (Google, Apache-2.0): 468 points of a face, and the pose that fits them."""
 
+import math
 import os
 import warnings
 from collections.abc import Iterator
@@ -31,6 +32,7 @@ class FaceFit(NamedTuple):
 
     middle: np.ndarray  # the mean of its points
     rotation: np.ndarray
+    misfit_m: float  # the RMS distance of the points from the generic face's
 
 
 class FaceMesh:
@@ -90,11 +92,13 @@ def _silenced_stderr() -> Iterator[None]:
 
 def fit_face(points: np.ndarray, model_m: np.ndarray) -> FaceFit:
     """The similarity that maps the model on to the points (Umeyama). Its scale gives the range."""
-    middle, products, model_spread = _moments(points, model_m)
+    middle, products, spread, model_spread = _moments(points, model_m)
     strengths, left, right = cv2.SVDecomp(products)  # NumPy's takes several times as long to call
     if cv2.determinant(products) < 0:
         left[:, 2] *= -1
-    return FaceFit(middle * (model_spread / strengths.sum()), _unsaturated(left @ right, middle))
+    scale = float(model_spread / strengths.sum())
+    misfit_m = math.sqrt(max(scale**2 * spread - model_spread, 0.0) / len(points))
+    return FaceFit(middle * scale, _unsaturated(left @ right, middle), misfit_m)
 
 
 @compiled
@@ -109,9 +113,13 @@ def _unsaturated(rotation: np.ndarray, middle: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _moments(points: np.ndarray, model_m: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """The points' mean, Σ p aᵀ and Σ aᵀ a, for each point p and its arm a from the model's mean."""
-    middle, model_middle, products, spread = np.zeros(3), np.zeros(3), np.zeros((3, 3)), 0.0
+def _moments(
+    points: np.ndarray, model_m: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float, float]:
+    """The points' mean, Σ p aᵀ, Σ pᵀ p and Σ aᵀ a, for each point p and the model's a, both from
+    their means."""
+    middle, model_middle, products = np.zeros(3), np.zeros(3), np.zeros((3, 3))
+    spread = model_spread = 0.0
     for k in range(len(points)):
         for i in range(3):
             middle[i] += points[k, i] / len(points)
@@ -119,7 +127,8 @@ def _moments(points: np.ndarray, model_m: np.ndarray) -> tuple[np.ndarray, np.nd
     for k in range(len(points)):
         for j in range(3):
             arm = model_m[k, j] - model_middle[j]
-            spread += arm * arm
+            spread += (points[k, j] - middle[j]) ** 2
+            model_spread += arm * arm
             for i in range(3):
                 products[i, j] += points[k, i] * arm
-    return middle, products, spread
+    return middle, products, spread, model_spread

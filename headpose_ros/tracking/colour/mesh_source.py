@@ -61,8 +61,7 @@ class MeshSource(Source):
         elif (prior.is_new or prior.evidence < tuning.CLUTTER_LOGIT) and surface.is_flat:
             return None
         range_sigma = tuning.FACE_SIZE_SIGMA / (3 if size else 1)
-        middle = fit.middle * (size or person.face.size)
-        estimate = self._head_pose(middle, fit.rotation, range_sigma, image)
+        estimate = self._head_pose(fit, size or person.face.size, range_sigma, image)
         if across_sight_m(estimate.centre, (by_depth or expected).centre) > tuning.ONE_HEAD_M / 2:
             return None
         bias = estimate.covariance / 2  # the mesh reads each person's level a little differently
@@ -112,11 +111,14 @@ class MeshSource(Source):
         return (face.presence, fit) if face.presence > tuning.DETECTED_LOGIT else None
 
     def _head_pose(
-        self, middle: np.ndarray, rotation: np.ndarray, range_sigma: float, image: PlacedImage
+        self, fit: FaceFit, size: float, range_sigma: float, image: PlacedImage
     ) -> Estimate:
         """From the face's pose in the image's optical frame, the head's in the depth's."""
+        middle, rotation = size * fit.middle, fit.rotation
         range_m, sight = math.hypot(*middle.tolist()), look_at(middle, rotation[:, 2].copy())
-        doubt = 1 + (aside_rad(middle, rotation) / tuning.FACE_ASIDE_RAD) ** 4
+        # Where the mesh misreads a face, or takes an ear for one, its points come out misshapen.
+        doubt = 1 + (fit.misfit_m / tuning.FACE_MISFIT_M) ** 4
+        doubt += (aside_rad(middle, rotation) / tuning.FACE_ASIDE_RAD) ** 4
         sigmas = tuning.FACE_TURN_RAD * doubt * _PER_RADIAN
         sigmas[2] = range_sigma * range_m
         face = Estimate(np.array([0, 0, range_m]), sight.T @ rotation, np.diag(sigmas**2))

@@ -63,17 +63,16 @@ class IcpSource(Source):
     def follow(
         self, seen: Observation, prior: Prior, person: Person, keyframe: Keyframe
     ) -> np.ndarray | None:
-        """While the surface fits about as well as it did. Only a keyframe adds to it."""
-        shape, predicted = person.shape, prior.predicted
-        if person.would_learn_much(predicted.rotation, seen.time_s):
+        """While the surface fits closely, and as well as it did. Only a keyframe adds to it."""
+        shape, predicted, before = person.shape, prior.predicted, keyframe.leader
+        is_loose = before.estimate.turn_variance > tuning.FIRM_FIT_RAD**2
+        if is_loose or person.would_learn_much(predicted.rotation, seen.time_s):
             return None
-        start = Estimate(predicted.centre, predicted.rotation, UNINFORMATIVE)
-        alignment = icp.align(
-            shape.surface, seen.crop_at(start.centre), start, start, shape.noise_m
-        )
-        if not _fitness(alignment) > tuning.KEPT_FIT * _fitness(keyframe.leader.detail):
+        start, crop = predicted._replace(covariance=UNINFORMATIVE), seen.crop_at(predicted.centre)
+        alignment = icp.align(shape.surface, crop, start, start, shape.noise_m)
+        if not _fitness(alignment) > tuning.KEPT_FIT * _fitness(before.detail):
             return None
-        return step_between(keyframe.leader.estimate, alignment.likelihood)
+        return step_between(before.estimate, alignment.likelihood)
 
     def learn(
         self, seen: Observation, fused: Estimate, measurements: list[Measurement], person: Person

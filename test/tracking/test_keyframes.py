@@ -82,6 +82,14 @@ def test_the_image_follows_a_distant_head_that_turns(data, readings, late_frames
     assert np.mean(errors_deg) < 8
 
 
+@pytest.mark.parametrize("frames", range(10, 15))
+@pytest.mark.parametrize("behind_mm", [0, 3500])
+def test_a_face_that_only_the_image_still_shows_has_no_pose(data, frames, behind_mm):
+    tracker, (*before, last) = HeadTracker(CAMERA), distant_turn()[:frames]
+    assert all(tracker.update(frame.depth, frame.stamp, image=frame.image) for frame in before)
+    assert not tracker.update(np.full_like(last.depth, behind_mm), last.stamp, image=last.image)
+
+
 def pictured(angles_deg, at=(0, 0, 0)):
     scene = staged([actor(*angles_deg, at=at)], backdrop(), facing_camera(2.0), 0)
     head = scene.heads[0]

@@ -79,7 +79,11 @@ class MeshSource(Source):
         image, template = seen.image, person.face.template
         if not (template and image and image.is_usable) or image.is_frozen or prior.rate is None:
             return None
-        return template.step_in(image, keyframe.step_to(prior.predicted), prior.rate)
+        step = template.step_in(image, keyframe.step_to(prior.predicted), prior.rate)
+        if step is not None and self._has_depth(keyframe.moved_by(step).estimate, seen):
+            return step
+        person.face.was_lost = True
+        return None
 
     def learn(
         self, seen: Observation, fused: Estimate, measurements: list[Measurement], person: Person
@@ -88,9 +92,18 @@ class MeshSource(Source):
         if (own := made_by(NAME, measurements)) and own.detail and seen.image:
             size, head = own.detail
             person.face.learn_size(size)
-            if own is surest(measurements):
+            # After a loss the mesh was aimed badly, and its first reading is not built upon.
+            was_lost, person.face.was_lost = person.face.was_lost, False
+            if own is surest(measurements) and not was_lost:
                 points_m = self._middle_m + size * (self._generic_m[::2] - self._middle_m)
                 person.face.template = FaceTemplate(seen.image, head, points_m)
+
+    def _has_depth(self, head: Estimate, seen: Observation) -> bool:
+        """The image may lag, so it is the depth that says whether a face is still there."""
+        middle = head.centre + head.rotation @ self._middle_m
+        surface = face_depth(seen.depth, middle, seen.up)
+        off_m = abs(surface.range_m - math.hypot(*middle.tolist()))
+        return surface.is_there and off_m < tuning.ONE_HEAD_M / 2
 
     def _find(
         self, image: PlacedImage, expected: Estimate, size: float, is_new: bool

@@ -14,6 +14,7 @@ class PersonalFace:
         self.landmarks = PersonalLandmarks(generic_landmarks_m)
         self.size, self.views = 1.0, 0  # over the generic face's, and how often that was measured
         self.template: FaceTemplate | None = None  # how it looked in the last keyframe
+        self.was_lost = False  # by its template, and not read by the mesh since
         self.looked_s = -math.inf  # when the image was last looked at
 
     def learn_size(self, size: float) -> None:

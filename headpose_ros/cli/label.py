@@ -38,4 +38,6 @@ def run(arguments: Namespace) -> int:
             poses.write(row._replace(source=LABEL))
     recording.check_complete()
     print(f"labelled {len(rows)} of {total} frames in {output}", file=sys.stderr)
+    if len(rows) < total:
+        print("the others have no head, or a pose that is too unsure", file=sys.stderr)
     return 0

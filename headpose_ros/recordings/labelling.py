@@ -20,7 +20,7 @@ from headpose_ros.tracking.head import Head
 
 PASSES = 3
 MAX_DISAGREEMENT_DEG = 4.0
-MAX_DISAGREEMENT_M = 0.01
+MAX_DISAGREEMENT_M = 0.01  # within 1 m; it grows as depth's error does, by the range squared
 MAX_DEVIATION_DEG = 8.0  # by the tracker's own covariance, about its least certain axis
 MIN_CONFIDENCE = 0.8
 _BETWEEN_RECORDINGS_S = 60.0  # long enough for the tracker to carry no motion over
@@ -88,9 +88,10 @@ def _there_and_back_and_there(
 def _are_sure(one: Head, other: Head) -> bool:
     turn = Rotation.from_matrix(one.rotation.T @ other.rotation).magnitude()
     variance = max(np.linalg.eigvalsh(head.covariance[3:, 3:]).max() for head in (one, other))
+    most_apart_m = MAX_DISAGREEMENT_M * max(one.position @ one.position, 1)
     return bool(
         np.degrees(turn) <= MAX_DISAGREEMENT_DEG
-        and np.linalg.norm(one.position - other.position) <= MAX_DISAGREEMENT_M
+        and np.linalg.norm(one.position - other.position) <= most_apart_m
         and np.degrees(np.sqrt(variance)) <= MAX_DEVIATION_DEG
         and min(one.confidence, other.confidence) >= MIN_CONFIDENCE
     )

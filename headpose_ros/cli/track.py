@@ -113,5 +113,5 @@ def _centred(recording: "Recording", settings: Settings) -> Settings:
     centre = usual_pose(poses, up_is_known=bool(settings.fixed_frame))
     if centre is None:
         raise ValueError(f"there is no usual pose to centre on: {account.summary()[-1]}")
-    print(f"centred on the usual pose, {centre.parameter_line}", file=sys.stderr)
+    print(f"centred on the usual pose:\n{centre.parameter_line}", file=sys.stderr)
     return settings.changed({"centre": centre.numbers})

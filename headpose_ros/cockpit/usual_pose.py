@@ -9,11 +9,15 @@ from headpose_ros.cockpit.centre import Centre
 from headpose_ros.geometry.pose import Pose
 
 _MOST_KEPT = 1000
+_LEAST_SHARE = 0.25  # of the time; a head that only sweeps to and fro spends less at each end
 _ALIKE_RAD, _ALIKE_M = math.radians(8), 0.2
 
 
 def usual_pose(poses: Iterable[Pose], up_is_known: bool) -> Centre | None:
-    """The mean of the densest cluster. Unlike the mean of all, no glance aside moves it."""
+    """The mean of the densest cluster. Unlike the mean of all, no glance aside moves it.
+
+    None without poses. Raises ValueError if none of them is usual.
+    """
     kept, stride = list[Pose](), 1
     for number, pose in enumerate(poses):
         if number % stride == 0:
@@ -34,4 +38,10 @@ def usual_pose(poses: Iterable[Pose], up_is_known: bool) -> Centre | None:
         return Centre.mean_of([kept[index] for index in alike(pose)], up_is_known)
 
     # A second step moves the window from a member at the cluster's edge to its middle.
-    return mean_round(mean_round(max(kept, key=lambda pose: len(alike(pose)))).pose)
+    usual = mean_round(mean_round(max(kept, key=lambda pose: len(alike(pose)))).pose)
+    if (share := len(alike(usual.pose)) / len(kept)) < _LEAST_SHARE:
+        raise ValueError(
+            f"there is no usual pose to centre on: the head holds none for over {share:.0%} of the "
+            "time; give the setting centre instead"
+        )
+    return usual

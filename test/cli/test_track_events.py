@@ -48,7 +48,7 @@ def rows_of(text):
 def test_a_drive_gives_its_events_and_its_report(headpose, drive, tmp_path):
     events, report = tmp_path / "events.csv", tmp_path / "report.html"
     result = headpose("track", *drive, "--auto-centre", "--events", events, "--report", report)
-    assert result.status == 0 and "centred on the usual pose, centre: [" in result.err
+    assert result.status == 0 and "centred on the usual pose:\ncentre: [" in result.err
 
     assert events.read_text().startswith("start,end,id,event,target\n")
     found = [row for row in rows_of(events.read_text()) if row["target"] != "camera"]

@@ -18,6 +18,7 @@ _LONGEST_PAUSE_S = 3600.0  # a running stream that jumps further has a stray sta
 _LONGEST_PERIOD_S = 1.0  # a longer interval is a pause, and says nothing about the rate
 _BURST_SHARE, _BURST_S = 0.4, 0.0105  # frames closer than both this share of a period and 90 Hz
 _CATCH_UP = 0.75  # the least share of a period that passes while time waits for the stamps
+_ROUNDING_S = 0.001  # of stamps, which some files give in milliseconds
 _MOST_AHEAD_S = 0.5  # time is never further ahead of the stamps, so that a pause still shows
 
 
@@ -92,6 +93,11 @@ class Clock:
             return USUAL_PERIOD_S
         assumed = min(3, 30 - len(self._intervals_s))
         return (total_s + assumed * USUAL_PERIOD_S) / (len(self._intervals_s) + assumed)
+
+
+def has_passed(wait_s: float, since_s: float, time_s: float) -> bool:
+    """A wait is often a whole number of frames, and the rounding of stamps must not decide it."""
+    return time_s - since_s > wait_s - _ROUNDING_S
 
 
 def missed_frames(stamps_ns: Iterable[int], after_ns: int) -> int:

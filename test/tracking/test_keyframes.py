@@ -60,6 +60,15 @@ def test_icp_follows_a_near_head_to_the_poses_that_all_sources_give(readings, mo
         assert degrees_apart(head, other) < 0.6 and mm_apart(head, other) < 1.5
 
 
+def test_the_rounding_of_stamps_changes_no_pose():
+    def rotations(stamp_of):
+        tracker, depths = HeadTracker(CAMERA), enumerate(still_head() * 6)
+        return np.array([tracker.update(depth, stamp_of(n))[0].rotation for n, depth in depths])
+
+    exact, rounded = rotations(lambda n: n / 30), rotations(lambda n: round(100.1 + n / 30, 6))
+    assert rounded == pytest.approx(exact, abs=1e-5)
+
+
 def test_a_slow_cameras_frames_are_all_keyframes(readings):
     assert all(list(tracked(still_head() * 2, readings, rate_hz=10))[1])
 

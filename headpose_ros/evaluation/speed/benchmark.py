@@ -23,7 +23,7 @@ from headpose_ros.tracking.tracker import HeadTracker
 FRAMES_A_ROUND = 30
 _VISIT_FRAMES = 10 * RATE_HZ  # the mean pays for finding and learning a new person this often
 _CROWD_DISTANCE_M = 1.2
-# By the distance in metres, as shares of FaceMesh. Midway, no source leads and so none follows.
+# By the distance in metres, as shares of FaceMesh. Midway, every frame is a keyframe.
 _COLOUR_TARGETS = {0.7: 1 / 2, 1.2: None, 2.0: 2 / 3}
 
 

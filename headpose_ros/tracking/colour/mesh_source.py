@@ -7,6 +7,7 @@ import numpy as np
 from headpose_ros.geometry.virtual_camera import look_at
 from headpose_ros.tracking import tuning
 from headpose_ros.tracking.angles import FACING, aside_rad
+from headpose_ros.tracking.clock import has_passed
 from headpose_ros.tracking.colour.face_crop import FaceWindow, window_round
 from headpose_ros.tracking.colour.face_depth import FaceDepth, face_depth
 from headpose_ros.tracking.colour.face_mesh import GENERIC_FACE, FaceFit, FaceMesh, fit_face
@@ -158,7 +159,7 @@ def _is_worth_a_look(time_s: float, prior: Prior, person: Person) -> bool:
     sigma_rad = math.sqrt(by_depth.turn_variance)
     if aside_rad(by_depth.centre, by_depth.rotation) > math.pi / 2 + 2 * sigma_rad:
         return False
-    if time_s - person.face.looked_s < _wait_s(sigma_rad, person.face.views):
+    if not has_passed(_wait_s(sigma_rad, person.face.views), person.face.looked_s, time_s):
         return False
     person.face.looked_s = time_s
     return True

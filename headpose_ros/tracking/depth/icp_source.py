@@ -3,6 +3,7 @@
 import numpy as np
 
 from headpose_ros.tracking import tuning
+from headpose_ros.tracking.clock import has_passed
 from headpose_ros.tracking.depth import icp
 from headpose_ros.tracking.filtering.estimate import (
     ONE_FRAME_OF_MOTION,
@@ -35,8 +36,8 @@ class IcpSource(Source):
 
     def measure(self, seen: Observation, prior: Prior, person: Person) -> Measurement | None:
         shape, measured = person.shape, prior.measured
-        is_worthwhile = prior.evidence > tuning.DETECTED_LOGIT and seen.time_s >= person.icp_due_s
-        if not (measured and is_worthwhile):
+        is_due = has_passed(tuning.ERRORS_LAST_S, person.featureless_s, seen.time_s)
+        if not (measured and prior.evidence > tuning.DETECTED_LOGIT and is_due):
             return None
         crop = seen.crop_holding(measured.centre)
         if self._alone:
@@ -53,7 +54,7 @@ class IcpSource(Source):
             steady = prior.predicted._replace(covariance=ONE_FRAME_OF_MOTION)
             alignment = max(align(measured, measured), align(steady, steady), key=_fitness)
         if alignment.turn_information < _least_information(prior, crop.range_m):
-            person.icp_due_s = seen.time_s + tuning.ERRORS_LAST_S  # the depth shows no features
+            person.featureless_s = seen.time_s
             return None
         bias = person.bias(alignment.posterior.rotation)
         return Measurement(

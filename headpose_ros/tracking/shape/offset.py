@@ -7,6 +7,7 @@ import numpy as np
 from headpose_ros.compiled import compiled
 from headpose_ros.geometry.small_matrices import matvec, propagate, transpose
 from headpose_ros.tracking import tuning
+from headpose_ros.tracking.clock import has_passed
 from headpose_ros.tracking.filtering.estimate import Estimate, step_between, step_rotation
 from headpose_ros.tracking.filtering.measurement import Measurement
 
@@ -20,7 +21,7 @@ class ViewCounter:
     def is_new(self, rotation: np.ndarray, time_s: float) -> bool:
         cosine = (np.vdot(rotation, self._rotation) - 1) / 2
         is_turned = cosine <= math.cos(tuning.NEW_VIEW_RAD)
-        return is_turned or time_s - self._time_s >= tuning.ERRORS_LAST_S
+        return is_turned or has_passed(tuning.ERRORS_LAST_S, self._time_s, time_s)
 
     def takes(self, rotation: np.ndarray, time_s: float) -> bool:
         """Whether this is a new view. If so, the next ones are compared with it."""

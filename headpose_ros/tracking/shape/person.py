@@ -7,6 +7,7 @@ import numpy as np
 from headpose_ros.compiled import compiled
 from headpose_ros.geometry.small_matrices import propagate
 from headpose_ros.tracking import tuning
+from headpose_ros.tracking.clock import has_passed
 from headpose_ros.tracking.colour.personal_face import PersonalFace
 from headpose_ros.tracking.depth.icp import Alignment
 from headpose_ros.tracking.filtering.estimate import retract_in_body, step_rotation
@@ -21,7 +22,7 @@ class Person:
         self.shape, self.face = PersonalShape(basis), PersonalFace(basis.model.landmarks_m)
         # The step from the learned surface's frame to the true head frame, in the head's axes.
         self.anchor, self._anchor_variance = np.zeros(6), np.zeros(6)
-        self.icp_due_s = -math.inf
+        self.featureless_s = -math.inf  # when the depth last showed ICP no features
         self.is_mistaken = False  # the shape is someone else's, or was learned on a wrong pose
         self._offsets: dict[str, Offset] = {}
         self._views = ViewCounter()
@@ -73,7 +74,7 @@ class Person:
 
     def check_is_due(self, noise_m: float, time_s: float) -> bool:
         """Learning would soon hide a change of person, so a rise in noise is checked at once."""
-        is_late = time_s - self._checked_s > 2 * tuning.ERRORS_LAST_S
+        is_late = has_passed(2 * tuning.ERRORS_LAST_S, self._checked_s, time_s)
         return self.shape.is_settled and (is_late or self._is_sudden_rise(noise_m))
 
     def note_check(self, misfit: float, noise_m: float, time_s: float) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from headpose_ros.geometry.virtual_camera import look_at
 from headpose_ros.tracking import tuning
 from headpose_ros.tracking.angles import FACING
+from headpose_ros.tracking.clock import has_passed
 from headpose_ros.tracking.colour.face_depth import face_depth
 from headpose_ros.tracking.colour.face_finder import FaceFinder, Landmarks
 from headpose_ros.tracking.colour.landmark_source import first_pose
@@ -39,7 +40,11 @@ class Search:
         (centre, _, _), odds = candidate
         if odds > tuning.DETECTED_LOGIT:
             return True
-        self._tried = [each for each in self._tried if time_s - each[1] < tuning.RETRY_AFTER_S]
+        self._tried = [
+            (place, at_s)
+            for place, at_s in self._tried
+            if not has_passed(tuning.RETRY_AFTER_S, at_s, time_s)
+        ]
         if is_taken(centre, (place for place, _ in self._tried)):
             return False
         self._tried.append((centre, time_s))
